@@ -1,0 +1,132 @@
+//! Places in source text: byte spans, lines and columns, and excerpts to underline.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::Serialize;
+
+/// A range of bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
+impl From<Range<usize>> for Span {
+    /// The limits on files keep every offset within 32 bits.
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// The lines and code points that a stretch of text covers. From a file's start, that is a position.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    lines: u32,
+    columns: u32,
+}
+
+impl Position {
+    pub fn after(text: &str) -> Self {
+        let bytes = text.as_bytes();
+        let (lines, last_line) = match memchr::memrchr(b'\n', bytes) {
+            Some(last) => (1 + memchr::memchr_iter(b'\n', &bytes[..last]).count(), &text[last + 1..]),
+            None => (0, text),
+        };
+        Self { lines: lines as u32, columns: last_line.chars().count() as u32 }
+    }
+
+    pub fn then(self, more: Self) -> Self {
+        let carried = if more.lines == 0 { self.columns } else { 0 };
+        Self { lines: self.lines.saturating_add(more.lines), columns: carried.saturating_add(more.columns) }
+    }
+}
+
+/// A place in a file. Lines and columns start at 1, and a column is a Unicode code point.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    /// The path, from the workspace's folder.
+    pub file: String,
+    /// The first line.
+    pub line: u32,
+    /// The first column.
+    pub column: u32,
+    /// The last line.
+    #[serde(skip)]
+    pub end_line: u32,
+    /// One past the last column.
+    #[serde(skip)]
+    pub end_column: u32,
+}
+
+impl Location {
+    pub(crate) fn new(file: &str, start: Position, text: &str) -> Self {
+        let end = start.then(Position::after(text));
+        let [line, column, end_line, end_column] =
+            [start.lines, start.columns, end.lines, end.columns].map(|n| n.saturating_add(1));
+        Self { file: file.to_owned(), line, column, end_line, end_column }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A named text held in memory.
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl SourceFile {
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn locate(&self, span: Span) -> Location {
+        let before = &self.text[..self.text.floor_char_boundary(span.start as usize)];
+        Location::new(&self.name, Position::after(before), self.slice(span))
+    }
+}
+
+/// One line of source, cut down to what surrounds the marked part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub line: String,
+    pub marked: Range<usize>,
+}
+
+impl Excerpt {
+    /// Bytes kept on each side of the marked part, and of that part itself.
+    pub const REACH: usize = 90;
+
+    pub fn cut(text: &str, marked: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(marked.start);
+        let near = |offset: usize| text.floor_char_boundary(offset);
+        let earliest = near(start.saturating_sub(Self::REACH));
+        let latest = near(marked.end.clamp(start, start + Self::REACH) + Self::REACH);
+        let line_start = text[earliest..start].rfind('\n').map(|at| earliest + at + 1);
+        let line_end = text[start..latest].find(['\r', '\n']).map(|at| start + at);
+        let (from, to) = (line_start.unwrap_or(earliest), line_end.unwrap_or(latest));
+
+        let lead = if line_start.is_none() && from > 0 { "…" } else { "" };
+        let tail = if line_end.is_none() && to < text.len() { "…" } else { "" };
+        let shifted = |offset: usize| offset - from + lead.len();
+        let end = near(marked.end.clamp(start, to));
+        Self { line: format!("{lead}{}{tail}", &text[from..to]), marked: shifted(start)..shifted(end) }
+    }
+}

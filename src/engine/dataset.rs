@@ -1,0 +1,156 @@
+//! The records of every collection, checked against their frameworks, and the indexes over them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use super::index::{Index, Members};
+use super::{Evaluator, GRAIN};
+use crate::diagnostic::clip;
+use crate::facts::{Date, Fault, Flaw, Key, Record, Value, pointer};
+use crate::framework::Framework;
+use crate::parallel;
+use crate::policy::{CollectionId, IndexId, IndexRole, Program};
+
+/// A record's position in its table.
+pub type Row = u32;
+
+pub struct Dataset {
+    pub tables: Vec<Table>,
+    pub(super) indexes: Vec<Index>,
+    pub today: Date,
+}
+
+pub struct Table {
+    records: Vec<Record>,
+    /// Whether a record fits its framework and has a key of its own. No rule sees any other.
+    sound: Vec<bool>,
+    flaws: BTreeMap<Row, Vec<Flaw>>,
+}
+
+impl Table {
+    pub fn new(records: Vec<Record>, framework: &Framework) -> Self {
+        let flaws = parallel::map(records.len(), GRAIN, |row| {
+            Some(framework.flaws(&records[row])).filter(|flaws| !flaws.is_empty()).map(Box::new)
+        });
+        let sound = flaws.iter().map(Option::is_none).collect();
+        let flaws = (0..).zip(flaws).filter_map(|(row, flaws)| Some((row, *flaws?))).collect();
+        Self { records, sound, flaws }
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[inline]
+    pub fn record(&self, row: Row) -> &Record {
+        &self.records[row as usize]
+    }
+
+    #[inline]
+    pub fn is_sound(&self, row: Row) -> bool {
+        self.sound[row as usize]
+    }
+}
+
+impl Dataset {
+    pub fn new(program: &Program, tables: Vec<Table>, today: Date) -> Self {
+        let indexes = program.indexes.iter().map(|plan| Index::new(plan.memos)).collect();
+        let mut data = Self { tables, indexes, today };
+        // Keys come first, since they decide which records are sound. After that, an index waits
+        // only if its keys read other collections.
+        let plans = &program.indexes;
+        let ids: Vec<_> = (0..plans.len()).collect();
+        let together = |_: &IndexId, next: &IndexId| !plans[*next].reads_others();
+        let (keys, others) =
+            ids.split_at(plans.iter().take_while(|plan| plan.role == IndexRole::Key).count());
+        data.build(program, keys);
+        for &index in keys {
+            let sound = &mut data.tables[plans[index].collection].sound;
+            (0..).zip(sound).for_each(|(row, sound)| {
+                *sound &= matches!(data.indexes[index].group_of(row), Members::One(_))
+            });
+        }
+        others.chunk_by(together).for_each(|wave| data.build(program, wave));
+        data
+    }
+
+    /// The grain for a handful of tasks that each run over whole tables.
+    pub(super) fn task_grain(&self) -> usize {
+        if self.tables.iter().map(Table::len).sum::<usize>() > 8 * GRAIN { 1 } else { usize::MAX }
+    }
+
+    fn build(&mut self, program: &Program, wave: &[IndexId]) {
+        let built = parallel::map(wave.len(), self.task_grain(), |at| {
+            let (plan, faults) = (&program.indexes[wave[at]], Mutex::new(BTreeMap::new()));
+            let key = |evaluator: &mut Evaluator<'_>, row: usize| {
+                evaluator.key_of(wave[at], row as Row).unwrap_or_else(|fault| {
+                    _ = faults.lock().map(|mut faults| faults.insert(row as Row, fault));
+                    Key::NONE
+                })
+            };
+            let keys = parallel::map_with(
+                self.tables[plan.collection].len(),
+                8 * GRAIN,
+                || Evaluator::new(program, self),
+                key,
+            );
+            Index::build(keys, faults.into_inner().unwrap_or_default(), plan.memos)
+        });
+        for (id, index) in wave.iter().zip(built) {
+            self.indexes[*id] = index;
+        }
+    }
+
+    /// The sound records with this key. A record whose own key faulted could be one of them.
+    #[inline]
+    pub(super) fn probe(
+        &self,
+        program: &Program,
+        id: IndexId,
+        find: impl FnOnce(&Index) -> Members<'_>,
+    ) -> Result<Members<'_>, Fault> {
+        let (plan, index) = (&program.indexes[id], &self.indexes[id]);
+        if let Some(fault) = index.any_fault() {
+            return Err(fault);
+        }
+        Ok(match find(index) {
+            members if !matches!(plan.role, IndexRole::Key) => members,
+            Members::One(row) if self.tables[plan.collection].is_sound(row) => Members::One(row),
+            _ => Members::None,
+        })
+    }
+
+    pub fn key<'a>(&'a self, program: &Program, collection: CollectionId, row: Row) -> Option<Value<'a>> {
+        program.collections[collection].key_of(self.tables[collection].record(row))
+    }
+
+    /// Why a record is not sound.
+    pub fn flaws(&self, program: &Program, collection: CollectionId, row: Row) -> Cow<'_, [Flaw]> {
+        let (table, definition) = (&self.tables[collection], &program.collections[collection]);
+        if table.is_sound(row) {
+            return Cow::Borrowed(&[]);
+        }
+        let mut flaws = Cow::Borrowed(table.flaws.get(&row).map_or(&[][..], Vec::as_slice));
+        let (Some(field), Some(index)) = (definition.key, definition.key_index) else { return flaws };
+        let name = program.field_name(field);
+        let at = pointer::join("", name);
+        match (self.indexes[index].group_of(row), self.key(program, collection, row)) {
+            (Members::Many(group), Some(key)) => flaws.to_mut().push(Flaw {
+                rule: Flaw::DUPLICATE_KEY,
+                pointer: at,
+                message: format!("{} records have the key `{}`", group.rows.len(), clip(&key.to_string())),
+                hint: Some(format!("each record needs its own `{name}`; remove the copies")),
+            }),
+            (Members::None, _) if !flaws.iter().any(|flaw| flaw.pointer.is_empty() || flaw.pointer == at) => {
+                flaws.to_mut().push(Flaw::schema(
+                    at,
+                    format!("this record has no `{name}`, which is its key"),
+                    None,
+                ));
+            }
+            _ => {}
+        }
+        flaws
+    }
+}

@@ -1,0 +1,141 @@
+//! A hash index: the rows of a table, grouped by key.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::Row;
+use crate::facts::{Fault, Key, Value};
+
+/// In `Index::membership`, a row that is not indexed, and one that shares its key with no other.
+const OUTSIDE: u32 = u32::MAX;
+const ALONE: u32 = u32::MAX - 1;
+
+pub struct Index {
+    /// By row.
+    keys: Vec<Key>,
+    /// By row: a position in `groups`, `ALONE` or `OUTSIDE`.
+    membership: Vec<u32>,
+    /// One row for each key.
+    table: HashTable<Row>,
+    hasher: RandomState,
+    groups: Vec<Group>,
+    /// Rows whose keys could not be evaluated.
+    faults: BTreeMap<Row, Fault>,
+    memos: usize,
+}
+
+/// Two or more rows with one key.
+pub struct Group {
+    /// In order.
+    pub rows: Vec<Row>,
+    pub memos: Box<[OnceLock<Memo>]>,
+}
+
+/// What a scan worked out for a whole group.
+pub enum Memo {
+    Result(Value<'static>),
+    /// The only rows that a scan needs to try.
+    Rows(Vec<Row>),
+    /// The result holds records, which cannot be kept.
+    Unshared,
+    Fault(Fault),
+}
+
+#[derive(Clone, Copy)]
+pub enum Members<'a> {
+    None,
+    One(Row),
+    Many(&'a Group),
+}
+
+impl Members<'_> {
+    #[inline]
+    pub fn rows(&self) -> &[Row] {
+        match self {
+            Self::None => &[],
+            Self::One(row) => std::slice::from_ref(row),
+            Self::Many(group) => &group.rows,
+        }
+    }
+}
+
+impl Index {
+    pub fn new(memos: usize) -> Self {
+        Self::build(Vec::new(), BTreeMap::new(), memos)
+    }
+
+    pub fn build(keys: Vec<Key>, faults: BTreeMap<Row, Fault>, memos: usize) -> Self {
+        let (membership, table) = (vec![OUTSIDE; keys.len()], HashTable::with_capacity(keys.len()));
+        let mut index = Self {
+            keys,
+            membership,
+            table,
+            hasher: RandomState::default(),
+            groups: Vec::new(),
+            faults,
+            memos,
+        };
+        (0..index.keys.len()).for_each(|row| index.enter(row as Row));
+        index
+    }
+
+    /// Files a row under its key.
+    #[inline]
+    fn enter(&mut self, row: Row) {
+        let (keys, hasher) = (&self.keys, &self.hasher);
+        let key = keys[row as usize];
+        if key == Key::NONE {
+            return;
+        }
+        let rehash = |other: &Row| hasher.hash_one(keys[*other as usize]);
+        self.membership[row as usize] =
+            match self.table.entry(hasher.hash_one(key), |other| keys[*other as usize] == key, rehash) {
+                Entry::Vacant(entry) => {
+                    entry.insert(row);
+                    ALONE
+                }
+                Entry::Occupied(entry) => {
+                    let first = *entry.get();
+                    let group = &mut self.membership[first as usize];
+                    if *group == ALONE {
+                        *group = self.groups.len() as u32;
+                        let mut rows = Vec::with_capacity(4);
+                        rows.push(first);
+                        self.groups
+                            .push(Group { rows, memos: (0..self.memos).map(|_| OnceLock::new()).collect() });
+                    }
+                    self.groups[*group as usize].rows.push(row);
+                    *group
+                }
+            };
+    }
+
+    #[inline]
+    pub fn find(&self, key: Key) -> Members<'_> {
+        let found = self.table.find(self.hasher.hash_one(key), |row| self.keys[*row as usize] == key);
+        found.map_or(Members::None, |row| self.group_of(*row))
+    }
+
+    #[inline]
+    pub fn group_of(&self, row: Row) -> Members<'_> {
+        match self.membership[row as usize] {
+            OUTSIDE => Members::None,
+            ALONE => Members::One(row),
+            group => Members::Many(&self.groups[group as usize]),
+        }
+    }
+
+    #[inline]
+    pub fn any_fault(&self) -> Option<Fault> {
+        if self.faults.is_empty() { None } else { self.faults.values().next().copied() }
+    }
+
+    pub fn fault_of(&self, row: Row) -> Option<Fault> {
+        self.faults.get(&row).copied()
+    }
+}

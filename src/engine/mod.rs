@@ -1,0 +1,64 @@
+//! Judging: records and a program in, outcomes out. It knows nothing of files or clocks.
+
+mod dataset;
+mod evaluate;
+mod explain;
+mod functions;
+mod grade;
+mod index;
+mod outcome;
+mod rules;
+mod scan;
+mod similarity;
+mod tally;
+
+pub use dataset::{Dataset, Row, Table};
+pub use evaluate::Evaluator;
+pub use explain::Explanation;
+pub use outcome::{Failure, Outcome, Score, Verdict};
+pub use rules::Ruling;
+pub use tally::{Rewards, Tally};
+
+use crate::parallel;
+use crate::policy::Program;
+
+/// Records that one thread judges faster than two.
+const GRAIN: usize = 256;
+
+/// Every rule's outcome on every record.
+pub struct Judgement {
+    pub data: Dataset,
+    /// By collection and row.
+    pub outcomes: Vec<Vec<Outcome>>,
+    /// The whole-workspace assertions that failed.
+    pub failures: Vec<Failure>,
+}
+
+impl Judgement {
+    pub fn new(program: &Program, data: Dataset) -> Self {
+        let evaluator = || Evaluator::new(program, &data);
+        let judge_collection = |collection: usize| {
+            let rows = data.tables[collection].len();
+            let judged = program.collections[collection].is_output
+                || !program.collections[collection].rules.is_empty();
+            // With a rule that compares every pair, even a few records are much work.
+            let grain = if program.compares_all_pairs { 8 } else { GRAIN };
+            parallel::map_with(if judged { rows } else { 0 }, grain, evaluator, |evaluator, row| {
+                evaluator.judge(collection, row as Row)
+            })
+        };
+        let outcomes = (0..data.tables.len()).map(judge_collection).collect();
+        let whole: Vec<_> =
+            (0..program.rules.len()).filter(|rule| program.rules[*rule].collection.is_none()).collect();
+        let rulings = parallel::map_with(whole.len(), data.task_grain(), evaluator, |evaluator, at| {
+            evaluator.judge_workspace(whole[at])
+        });
+        let failures = rulings.into_iter().filter_map(Ruling::failure).collect();
+        Self { data, outcomes, failures }
+    }
+
+    /// What is known of a record. Materials without rules keep no outcomes.
+    pub fn outcome(&self, collection: usize, row: Row) -> Option<&Outcome> {
+        self.outcomes[collection].get(row as usize)
+    }
+}

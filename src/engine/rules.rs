@@ -1,0 +1,129 @@
+//! Runs rules on a record.
+
+use super::evaluate::{Evaluated, Evaluator};
+use super::index::Members;
+use super::{Failure, Outcome, Row, Score};
+use crate::diagnostic::Severity;
+use crate::facts::{Fault, Key, Value};
+use crate::limits;
+use crate::policy::{Body, Check, CollectionId, Expr, IndexId, IndexRole, RuleId, Test};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    Passed,
+    /// A `when` did not hold, which counts as passed.
+    Exempt,
+    Failed(Failure),
+}
+
+impl Ruling {
+    pub fn failure(self) -> Option<Failure> {
+        if let Self::Failed(failure) = self { Some(failure) } else { None }
+    }
+
+    pub(super) fn failed(rule: RuleId, part: Option<usize>, cause: Result<Severity, Fault>) -> Self {
+        let (severity, fault) = (cause.unwrap_or(Severity::Error), cause.err());
+        Self::Failed(Failure { rule: rule as u32, part: part.map(|part| part as u32), fault, severity })
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn judge(&mut self, collection: CollectionId, row: Row) -> Outcome {
+        if !self.data.tables[collection].is_sound(row) {
+            return Outcome { failures: Box::default(), score: Score::NONE, judged: false };
+        }
+        let mut failures = Vec::new();
+        self.rule_on(collection, row, |_, ruling| failures.extend(ruling.failure()));
+        Outcome { failures: failures.as_slice().into(), score: self.score, judged: true }
+    }
+
+    /// Reports each rule's ruling on a sound record, in order.
+    #[inline]
+    pub fn rule_on(&mut self, collection: CollectionId, row: Row, mut report: impl FnMut(RuleId, Ruling)) {
+        self.set_subject(collection, row);
+        self.score = Score::FULL;
+        for &rule in &self.program.collections[collection].rules {
+            self.begin_rule(limits::RECORD_STEPS);
+            let ruling = self.run(rule);
+            self.passed[rule] = ruling.failure().is_none();
+            report(rule, ruling);
+        }
+    }
+
+    pub fn judge_workspace(&mut self, rule: RuleId) -> Ruling {
+        self.begin_rule(limits::SHARED_STEPS);
+        self.run(rule)
+    }
+
+    #[inline]
+    fn run(&mut self, id: RuleId) -> Ruling {
+        let rule = &self.program.rules[id];
+        match &rule.body {
+            Body::Checks { conditions, checks } => self.run_checks(id, rule.severity, conditions, checks),
+            Body::Rubric(rubric) => self.run_rubric(id, rubric),
+            Body::Review { condition, .. } => match self.test(condition) {
+                Ok(false) => Ruling::Passed,
+                fired => Ruling::failed(id, None, fired.map(|_| rule.severity)),
+            },
+        }
+    }
+
+    #[inline]
+    fn run_checks(
+        &mut self,
+        rule: RuleId,
+        severity: Severity,
+        conditions: &'a [Expr],
+        checks: &'a [Check],
+    ) -> Ruling {
+        match self.all_hold(conditions) {
+            Ok(true) => {}
+            Ok(false) => return Ruling::Exempt,
+            Err(fault) => return Ruling::failed(rule, None, Err(fault)),
+        }
+        for (part, check) in checks.iter().enumerate() {
+            match self.holds(&check.test) {
+                Ok(true) => {}
+                failed => return Ruling::failed(rule, Some(part), failed.map(|_| severity)),
+            }
+        }
+        Ruling::Passed
+    }
+
+    #[inline]
+    pub(super) fn holds(&mut self, test: &'a Test) -> Evaluated<bool> {
+        match test {
+            Test::Require(condition) => self.test(condition),
+            Test::Unique(_, index) => Ok(!matches!(self.sharers(*index)?, Members::Many(_))),
+        }
+    }
+
+    /// The records with the subject's values in a `unique` clause, itself included.
+    pub(super) fn sharers(&self, index: IndexId) -> Evaluated<Members<'a>> {
+        let index = &self.data.indexes[index];
+        match index.group_of(self.row) {
+            Members::None => index.fault_of(self.row).map_or(Ok(Members::None), Err),
+            members => Ok(members),
+        }
+    }
+
+    /// The key under which an index files a row, or `Key::NONE`.
+    pub(super) fn key_of(&mut self, index: IndexId, row: Row) -> Evaluated<Key> {
+        let plan = &self.program.indexes[index];
+        if !matches!(plan.role, IndexRole::Key) && !self.data.tables[plan.collection].is_sound(row) {
+            return Ok(Key::NONE);
+        }
+        self.set_subject(plan.collection, row);
+        self.begin_rule(limits::RECORD_STEPS);
+        let key = match &plan.role {
+            IndexRole::Key if self.data.key(self.program, plan.collection, row).is_none() => Ok(Key::NONE),
+            IndexRole::Key | IndexRole::Equality => self.key_unless(&plan.keys, |_| false),
+            IndexRole::Unique(conditions) => match self.all_hold(conditions) {
+                Ok(true) => self.key_unless(&plan.keys, Value::is_null),
+                other => other.map(|_| Key::NONE),
+            },
+        };
+        // Keys are evaluated without the guards above them. Where one would have failed, the row is not wanted.
+        if key == Err(Fault::Absent) { Ok(Key::NONE) } else { key }
+    }
+}

@@ -1,0 +1,242 @@
+//! Sequences and their aggregates, with the work for a group done once.
+
+use std::cmp::Ordering;
+use std::mem;
+
+use foldhash::HashSet;
+
+use super::Row;
+use super::evaluate::{Evaluated, Evaluator, RAN_OUT};
+use super::index::{Group, Members, Memo};
+use crate::facts::{Fault, Key, Number, Value};
+use crate::limits;
+use crate::policy::{Aggregate, Expr, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
+
+/// Steps charged for each element that is kept in memory.
+pub(super) const KEPT_ELEMENT: usize = 4;
+/// Up to this many, distinct values are told apart by comparing them.
+const FEW: usize = 12;
+
+/// What the first loop runs over.
+#[derive(Clone, Copy)]
+enum Start<'r> {
+    Source,
+    Rows(&'r [Row]),
+    Nothing,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn scan(&mut self, scan: &'a Scan) -> Evaluated<Value<'a>> {
+        if !self.all_hold(&scan.guards)? {
+            return self.aggregate(scan, Start::Nothing);
+        }
+        let Some(((memo, reuse), anchor)) = scan.reuse.and_then(|reuse| Some((reuse, scan.anchor()?))) else {
+            return self.aggregate(scan, Start::Source);
+        };
+        let members = self.members(anchor)?;
+        let start = if matches!(scan.loops[0].source, Source::Group(_)) {
+            Start::Rows(members.rows())
+        } else {
+            Start::Source
+        };
+        let Members::Many(group) = members else { return self.aggregate(scan, start) };
+        match self.memo(group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start)) {
+            Memo::Result(value) => Ok(value.lend()),
+            Memo::Rows(rows) => self.aggregate(scan, Start::Rows(rows)),
+            Memo::Unshared => self.aggregate(scan, start),
+            Memo::Fault(fault) => Err(*fault),
+        }
+    }
+
+    /// Shared work has its own budget and names, so that it does not matter which record asks first.
+    fn memo(
+        &mut self,
+        group: &'a Group,
+        memo: MemoId,
+        work: impl FnOnce(&mut Self) -> Evaluated<Memo>,
+    ) -> &'a Memo {
+        group.memos[memo].get_or_init(|| {
+            let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
+            let memo = work(self).unwrap_or_else(Memo::Fault);
+            (self.steps, self.names) = own;
+            memo
+        })
+    }
+
+    fn share(
+        &mut self,
+        scan: &'a Scan,
+        reuse: Reuse,
+        anchor: &Probe,
+        group: &Group,
+        start: Start<'_>,
+    ) -> Evaluated<Memo> {
+        Ok(match reuse {
+            Reuse::Result => self.aggregate(scan, start)?.detach().map_or(Memo::Unshared, Memo::Result),
+            Reuse::Witness => {
+                let found = self.each(&scan.loops, start, &mut |_| Ok(true))?;
+                Memo::Rows(found.then(|| group.rows[self.stops[scan.loops[0].var]]).into_iter().collect())
+            }
+            Reuse::Candidates { filter, side, pick } => {
+                Memo::Rows(self.candidates(&scan.loops[0], anchor, group, (filter, side), pick)?)
+            }
+        })
+    }
+
+    /// Among the rows that pass every filter but the comparison, those that are likeliest to pass that too.
+    fn candidates(
+        &mut self,
+        each: &'a Loop,
+        anchor: &Probe,
+        group: &Group,
+        (filter, side): (usize, usize),
+        pick: Pick,
+    ) -> Evaluated<Vec<Row>> {
+        let table = &self.data.tables[self.program.indexes[anchor.index].collection];
+        let measure = each.filters[filter].children().nth(side).ok_or(Fault::Absent)?;
+        let mut best: Option<(Row, Value<'a>)> = None;
+        for &row in &group.rows {
+            self.spend(1)?;
+            self.vars[each.var] = table.record(row).value();
+            if !self.all_hold(&each.filters[..filter])? || !self.all_hold(&each.filters[filter + 1..])? {
+                continue;
+            }
+            let value = self.value(measure)?;
+            let better = match (&best, pick) {
+                (None, _) => true,
+                (Some((first, other)), Pick::TwoThatDiffer) if value != *other => {
+                    return Ok(vec![*first, row]);
+                }
+                (_, Pick::TwoThatDiffer) => false,
+                (Some((_, other)), Pick::Least) => value.order(other) == Some(Ordering::Less),
+                (Some((_, other)), Pick::Greatest) => value.order(other) == Some(Ordering::Greater),
+            };
+            if better {
+                best = Some((row, value));
+            }
+        }
+        Ok(best.map(|(row, _)| row).into_iter().collect())
+    }
+
+    fn aggregate(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Value<'a>> {
+        match scan.aggregate {
+            Aggregate::Any => self.each(&scan.loops, start, &mut |_| Ok(true)).map(Value::Bool),
+            Aggregate::Sum | Aggregate::Mean => {
+                let (mut sum, mut count) = (Number::ZERO, 0);
+                self.each(&scan.loops, start, &mut |evaluator| {
+                    (sum, count) = (sum.add(&evaluator.number(&scan.element)?)?, count + 1);
+                    Ok(false)
+                })?;
+                match (scan.aggregate, count) {
+                    (Aggregate::Sum, _) => Ok(Value::Number(sum)),
+                    (_, 0) => Ok(Value::Null),
+                    _ => sum.div(&count.into()).map(Value::Number),
+                }
+            }
+            Aggregate::Count => {
+                let mut count = 0_usize;
+                self.elements(scan, start, |_, _| {
+                    count += 1;
+                    Ok(())
+                })?;
+                Ok(count.into())
+            }
+            Aggregate::Min => self.extreme(scan, start, Ordering::Less),
+            Aggregate::Max => self.extreme(scan, start, Ordering::Greater),
+            Aggregate::List | Aggregate::Distinct | Aggregate::Sorted => self.collect(scan, start),
+            Aggregate::All => unreachable!("planning turns `all` into `any`"),
+        }
+    }
+
+    fn extreme(&mut self, scan: &'a Scan, start: Start<'_>, wanted: Ordering) -> Evaluated<Value<'a>> {
+        let mut best = Value::Null;
+        self.elements(scan, start, |_, value| {
+            if best.is_null() || value.order(&best) == Some(wanted) {
+                best = value;
+            }
+            Ok(())
+        })?;
+        Ok(best)
+    }
+
+    fn collect(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Value<'a>> {
+        let (mut values, mut seen) = (Vec::new(), None::<HashSet<Key>>);
+        self.elements(scan, start, |evaluator, value| {
+            let is_new = match scan.aggregate {
+                Aggregate::Distinct if values.len() < FEW => !values.contains(&value),
+                Aggregate::Distinct => {
+                    seen.get_or_insert_with(|| values.iter().map(Key::of).collect()).insert(Key::of(&value))
+                }
+                _ => true,
+            };
+            if is_new {
+                evaluator.spend(KEPT_ELEMENT)?;
+                values.push(value);
+            }
+            Ok(())
+        })?;
+        if scan.aggregate == Aggregate::Sorted {
+            values.sort_by(|a, b| a.order(b).unwrap_or_else(|| b.is_null().cmp(&a.is_null())));
+        }
+        Ok(Value::OwnedItems(values.into()))
+    }
+
+    #[inline]
+    fn elements(
+        &mut self,
+        scan: &'a Scan,
+        start: Start<'_>,
+        mut take: impl FnMut(&mut Self, Value<'a>) -> Evaluated<()>,
+    ) -> Evaluated<()> {
+        let element: &'a Expr = &scan.element;
+        let mut visit = |evaluator: &mut Self| {
+            let value = evaluator.value(element)?;
+            take(evaluator, value).map(|()| false)
+        };
+        self.each(&scan.loops, start, &mut visit).map(|_| ())
+    }
+
+    /// Calls `visit` for each binding of the loops that passes their filters, until it returns true.
+    /// The variables are then left as they were, for a finding to show.
+    fn each(
+        &mut self,
+        loops: &'a [Loop],
+        start: Start<'_>,
+        visit: &mut impl FnMut(&mut Self) -> Evaluated<bool>,
+    ) -> Evaluated<bool> {
+        let (each, inner) = (&loops[0], &loops[1..]);
+        let mut try_one = |evaluator: &mut Self, position: usize, value: Value<'a>| {
+            evaluator.spend(1)?;
+            (evaluator.vars[each.var], evaluator.stops[each.var]) = (value, position);
+            Ok(evaluator.all_hold(&each.filters)?
+                && if inner.is_empty() {
+                    visit(evaluator)?
+                } else {
+                    evaluator.each(inner, Start::Source, visit)?
+                })
+        };
+        match (&each.source, start) {
+            (_, Start::Nothing) => {}
+            (Source::List(list), _) => {
+                let list = self.value(list)?;
+                for position in 0..list.list_len().ok_or(Fault::Absent)? {
+                    if try_one(self, position, list.element(position).unwrap_or_default())? {
+                        return Ok(true);
+                    }
+                }
+            }
+            (Source::Group(probe), start) => {
+                let members = if let Start::Rows(_) = start { Members::None } else { self.members(probe)? };
+                let rows = if let Start::Rows(rows) = start { rows } else { members.rows() };
+                let table = &self.data.tables[self.program.indexes[probe.index].collection];
+                for (position, row) in rows.iter().enumerate() {
+                    if try_one(self, position, table.record(*row).value())? {
+                        return Ok(true);
+                    }
+                }
+            }
+        }
+        self.stops[each.var] = RAN_OUT;
+        Ok(false)
+    }
+}

@@ -1,0 +1,316 @@
+//! Records in storage: eight bytes a value, with the text of a few hundred records in one string.
+
+use std::sync::Arc;
+
+use super::{Date, Layout, Number, ShapeId, Shapes, Value, pointer};
+use crate::diagnostic::{Position, Span};
+
+/// One stored value: a tag in the low four bits, and the value or its address above.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node(u64);
+
+impl Node {
+    /// The slot of a field that the record leaves out.
+    pub(super) const ABSENT: Self = Self(0);
+    pub(super) const NULL: Self = Self(1);
+    pub(super) const BOOL: u64 = 2;
+    /// Five bits of scale, then the units.
+    const NUMBER: u64 = 3;
+    /// A position in `Batch::numbers`.
+    pub(super) const WIDE_NUMBER: u64 = 4;
+    pub(super) const DATE: u64 = 5;
+    /// A start and a length in `Batch::text`.
+    pub(super) const TEXT: u64 = 6;
+    /// A shape, and a position among its choices.
+    pub(super) const CHOICE: u64 = 7;
+    /// The first element's node, and their count.
+    pub(super) const LIST: u64 = 8;
+    /// The first slot's node, and a shape.
+    pub(super) const OBJECT: u64 = 9;
+    /// An object whose slots are followed by a list of its undeclared names and values, sorted by name.
+    pub(super) const OPEN_OBJECT: u64 = 10;
+
+    const HALF: u32 = 30;
+
+    /// The limits on records keep both halves within 30 bits.
+    #[inline]
+    pub(super) fn pack(tag: u64, low: usize, high: usize) -> Self {
+        Self(tag | (low as u64) << 4 | (high as u64) << (4 + Self::HALF))
+    }
+
+    #[inline]
+    pub(super) fn number(number: &Number) -> Option<Self> {
+        let (units, scale) = number.parts()?;
+        (units << 9 >> 9 == units).then_some(Self(Self::NUMBER | u64::from(scale) << 4 | (units << 9) as u64))
+    }
+
+    #[inline]
+    fn tag(self) -> u64 {
+        self.0 & 0xf
+    }
+
+    #[inline]
+    pub(super) fn low(self) -> usize {
+        (self.0 >> 4 & ((1 << Self::HALF) - 1)) as usize
+    }
+
+    #[inline]
+    pub(super) fn high(self) -> usize {
+        (self.0 >> (4 + Self::HALF)) as usize
+    }
+
+    #[inline]
+    fn is_object(self) -> bool {
+        self.tag() >= Self::OBJECT
+    }
+}
+
+/// Records that were read together.
+#[derive(Debug)]
+pub struct Batch {
+    pub(super) shapes: Arc<Shapes>,
+    pub(super) nodes: Vec<Node>,
+    pub(super) text: String,
+    pub(super) numbers: Vec<Number>,
+    pub(super) entries: Vec<Entry>,
+    /// Each node's place, for formats in which a record cannot be read again on its own.
+    pub(super) spans: Vec<Span>,
+    /// By entry, in order.
+    pub(super) flaws: Vec<(u32, Flaw)>,
+    /// What the entries' places are counted from. Records given in memory have none.
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub root: u32,
+    pub span: Span,
+    pub position: Position,
+}
+
+pub type SourceId = usize;
+
+/// A point in one of the files that were read.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub source: SourceId,
+    pub offset: u64,
+    pub position: Position,
+}
+
+/// A way in which a record breaks its framework.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Flaw {
+    pub rule: &'static str,
+    pub pointer: String,
+    pub message: String,
+    pub hint: Option<String>,
+}
+
+impl Flaw {
+    pub const SCHEMA: &str = "schema";
+    pub const REPEATED_FIELD: &str = "repeated_field";
+    pub const DUPLICATE_KEY: &str = "duplicate_key";
+    pub const UNREADABLE: &str = "unreadable";
+    pub const NO_RECORDS: &str = "no_records";
+    /// The names that policies may not give to a rule.
+    pub const RULES: [&str; 5] =
+        [Self::SCHEMA, Self::REPEATED_FIELD, Self::DUPLICATE_KEY, Self::UNREADABLE, Self::NO_RECORDS];
+
+    pub fn schema(pointer: String, message: String, hint: Option<String>) -> Self {
+        Self { rule: Self::SCHEMA, pointer, message, hint }
+    }
+
+    pub fn missing_field(parent: &str, name: &str) -> Self {
+        Self::schema(pointer::join(parent, name), format!("the required field `{name}` is missing"), None)
+    }
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn into_records(self) -> impl Iterator<Item = Record> {
+        let batch = Arc::new(self);
+        (0..batch.entries.len()).map(move |entry| Record {
+            batch: Arc::clone(&batch),
+            root: batch.entries[entry].root,
+            entry: entry as u32,
+        })
+    }
+
+    #[inline(always)]
+    fn value(&self, node: Node) -> Value<'_> {
+        match node.tag() {
+            Node::BOOL => Value::Bool(node.low() != 0),
+            Node::NUMBER => Value::Number(Number::scaled(node.0 as i64 >> 9, (node.0 >> 4 & 0x1f) as u8)),
+            Node::WIDE_NUMBER => Value::Number(self.numbers[node.low()].clone()),
+            Node::DATE => Value::Date(Date::from_bits(node.low() as u32)),
+            Node::TEXT => Value::Text(self.text_of(node)),
+            Node::CHOICE => match &self.shapes[ShapeId(node.low() as u32)].choices {
+                Some(choices) => choices[node.high()].lend(),
+                None => Value::Null,
+            },
+            Node::LIST => Value::List(List { batch: self, node }),
+            Node::OBJECT | Node::OPEN_OBJECT => Value::Object(Object { batch: self, node }),
+            _ => Value::Null,
+        }
+    }
+
+    #[inline]
+    pub(super) fn text_of(&self, node: Node) -> &str {
+        &self.text[node.low()..node.low() + node.high()]
+    }
+
+    /// The position in `nodes` of a field or an element, by its name in a pointer.
+    pub(super) fn child(&self, parent: usize, segment: &str) -> Option<usize> {
+        let node = self.nodes[parent];
+        if node.tag() == Node::LIST {
+            return segment.parse().ok().filter(|at| *at < node.high()).map(|at: usize| node.low() + at);
+        }
+        node.is_object().then(|| Object { batch: self, node }.position(segment))?
+    }
+}
+
+/// A stored list.
+#[derive(Clone, Copy)]
+pub struct List<'a> {
+    batch: &'a Batch,
+    node: Node,
+}
+
+impl<'a> List<'a> {
+    /// Tells this list from the other lists and objects of its record.
+    pub fn id(self) -> u64 {
+        self.node.0
+    }
+
+    #[inline]
+    pub fn len(self) -> usize {
+        self.node.high()
+    }
+
+    #[inline]
+    pub fn get(self, position: usize) -> Option<Value<'a>> {
+        (position < self.len()).then(|| self.batch.value(self.batch.nodes[self.node.low() + position]))
+    }
+}
+
+/// A stored object: a record, or one within a record.
+#[derive(Clone, Copy)]
+pub struct Object<'a> {
+    batch: &'a Batch,
+    node: Node,
+}
+
+impl<'a> Object<'a> {
+    /// Follows slots through nested objects. Where one is absent, so is the result.
+    #[inline(always)]
+    pub fn follow(self, slots: impl IntoIterator<Item = usize>) -> Value<'a> {
+        let mut node = self.node;
+        for slot in slots {
+            if !node.is_object() {
+                return Value::Null;
+            }
+            node = self.batch.nodes[node.low() + slot];
+        }
+        self.batch.value(node)
+    }
+
+    /// A field by name, declared or not.
+    pub fn get(self, name: &str) -> Option<Value<'a>> {
+        self.position(name).map(|position| self.batch.value(self.batch.nodes[position]))
+    }
+
+    /// The fields present: declared ones in the framework's order, then the others by name.
+    pub fn members(self) -> impl Iterator<Item = (&'a str, Value<'a>)> {
+        let batch = self.batch;
+        let declared = self.layout().names().zip(&batch.nodes[self.node.low()..]);
+        let others = self.undeclared().1.iter().map(|[name, node]| (batch.text_of(*name), node));
+        let present = declared.filter(|(_, node)| **node != Node::ABSENT).chain(others);
+        present.map(|(name, node)| (name, batch.value(*node)))
+    }
+
+    /// Tells this object from the other lists and objects of its record.
+    pub fn id(self) -> u64 {
+        self.node.0
+    }
+
+    pub fn is(self, other: Self) -> bool {
+        std::ptr::eq(self.batch, other.batch) && self.node == other.node
+    }
+
+    fn layout(self) -> &'a Layout {
+        &self.batch.shapes[ShapeId(self.node.high() as u32)].layout
+    }
+
+    /// Where the undeclared names and values start, and their pairs.
+    fn undeclared(self) -> (usize, &'a [[Node; 2]]) {
+        if self.node.tag() != Node::OPEN_OBJECT {
+            return (0, &[]);
+        }
+        let list = self.batch.nodes[self.node.low() + self.layout().fields.len()];
+        (list.low(), self.batch.nodes[list.low()..][..list.high()].as_chunks().0)
+    }
+
+    fn position(self, name: &str) -> Option<usize> {
+        if let Some(slot) = self.layout().slot(name) {
+            return Some(self.node.low() + slot).filter(|at| self.batch.nodes[*at] != Node::ABSENT);
+        }
+        let (first, pairs) = self.undeclared();
+        let pair = pairs.binary_search_by(|[other, _]| self.batch.text_of(*other).cmp(name)).ok()?;
+        Some(first + 2 * pair + 1)
+    }
+}
+
+/// One record, which keeps its batch alive.
+#[derive(Clone, Debug)]
+pub struct Record {
+    batch: Arc<Batch>,
+    root: u32,
+    entry: u32,
+}
+
+impl Record {
+    #[inline]
+    pub fn value(&self) -> Value<'_> {
+        self.batch.value(self.batch.nodes[self.root as usize])
+    }
+
+    /// What was found wrong while the record was read.
+    pub fn flaws(&self) -> impl ExactSizeIterator<Item = &Flaw> {
+        let flaws = &self.batch.flaws;
+        let first = flaws.partition_point(|(entry, _)| *entry < self.entry);
+        let end = flaws.partition_point(|(entry, _)| *entry <= self.entry);
+        flaws[first..end].iter().map(|(_, flaw)| flaw)
+    }
+
+    /// Where the record starts in its file, and its length in bytes.
+    pub fn origin(&self) -> Option<(Origin, usize)> {
+        let (base, entry) = (self.batch.origin?, self.batch.entries[self.entry as usize]);
+        let offset = base.offset + u64::from(entry.span.start);
+        Some((
+            Origin { offset, position: base.position.then(entry.position), ..base },
+            entry.span.range().len(),
+        ))
+    }
+
+    /// The bytes of the value at `pointer`, or of its nearest parent, counted from the record's
+    /// start. `None` if the reader kept no spans.
+    pub fn span_of(&self, pointer: &str) -> Option<Span> {
+        let record = self.batch.entries[self.entry as usize].span;
+        let mut at = self.root as usize;
+        let mut span = *self.batch.spans.get(at)?;
+        for segment in pointer::segments(pointer) {
+            let Some(child) = self.batch.child(at, &segment) else { break };
+            // What a YAML alias brought in lies elsewhere; the alias is then the nearest place.
+            let inner = self.batch.spans[child];
+            if inner.start < record.start || inner.end > record.end {
+                break;
+            }
+            (at, span) = (child, inner);
+        }
+        Some(Span { start: span.start - record.start, end: span.end - record.start })
+    }
+}

@@ -1,0 +1,367 @@
+//! Stores values as a reader meets them, and checks each against its shape on the way.
+//!
+//! INVARIANT: a record without flaws fits its shape. Rules rely on that for their types.
+
+use std::sync::Arc;
+
+use super::batch::Entry;
+use super::{
+    Batch, Date, Flaw, Kind, Layout, Node, Number, NumberError, Shape, ShapeId, Shapes, Value, pointer,
+};
+use crate::diagnostic::{Position, Span, clip, did_you_mean, listing};
+use crate::limits;
+
+/// Bytes of a field's name that each flaw beneath it may copy.
+const LONGEST_NAME: usize = 1024;
+
+pub struct Builder<'s> {
+    pub(super) shapes: &'s Shapes,
+    pub(super) batch: Batch,
+    /// Elements of the lists that are open, and undeclared names and values of the objects.
+    pending: Vec<Node>,
+    root: usize,
+}
+
+pub struct OpenList {
+    first: usize,
+    flaws: usize,
+    pub items: ShapeId,
+}
+
+pub struct OpenObject<'s> {
+    shape: ShapeId,
+    layout: &'s Layout,
+    first: usize,
+    undeclared: usize,
+    flaws: usize,
+    /// The slot of the field being read.
+    slot: Option<usize>,
+    likely_next: usize,
+    filled: usize,
+}
+
+impl<'s> Builder<'s> {
+    pub fn new(shapes: &'s Arc<Shapes>) -> Self {
+        let batch = Batch {
+            shapes: Arc::clone(shapes),
+            nodes: Vec::new(),
+            text: String::new(),
+            numbers: Vec::new(),
+            entries: Vec::new(),
+            spans: Vec::new(),
+            flaws: Vec::new(),
+            origin: None,
+        };
+        Self { shapes, batch, pending: Vec::new(), root: 0 }
+    }
+
+    /// Starts a record, and forgets any that was left unfinished.
+    #[inline]
+    pub fn begin_record(&mut self) {
+        let entry = self.batch.entries.len() as u32;
+        while self.batch.flaws.pop_if(|(owner, _)| *owner == entry).is_some() {}
+        self.pending.clear();
+        self.root = self.batch.nodes.len();
+        self.batch.nodes.push(Node::NULL);
+    }
+
+    /// Returns the record's position among the nodes.
+    #[inline]
+    pub fn end_record(&mut self, node: Node, span: Span, position: Position) -> usize {
+        self.batch.nodes[self.root] = node;
+        self.batch.entries.push(Entry { root: self.root as u32, span, position });
+        self.root
+    }
+
+    /// Whether enough is stored that a new batch should start.
+    pub fn is_full(&self) -> bool {
+        self.batch.text.len() + self.batch.nodes.len() * size_of::<Node>() > 1 << 20
+    }
+
+    /// Hands over the records in memory of just their size, and keeps the working buffers.
+    pub fn take(&mut self) -> Batch {
+        let Batch { shapes, nodes, text, numbers, entries, spans, flaws, .. } = &mut self.batch;
+        let batch = Batch {
+            shapes: Arc::clone(shapes),
+            nodes: nodes.clone(),
+            text: text.clone(),
+            numbers: std::mem::take(numbers),
+            entries: entries.clone(),
+            spans: spans.clone(),
+            flaws: std::mem::take(flaws),
+            origin: None,
+        };
+        self.clear();
+        batch
+    }
+
+    pub fn clear(&mut self) {
+        let Batch { nodes, text, numbers, entries, spans, flaws, .. } = &mut self.batch;
+        nodes.clear();
+        text.clear();
+        numbers.clear();
+        entries.clear();
+        spans.clear();
+        flaws.clear();
+    }
+
+    pub fn null(&mut self, shape: ShapeId) -> Node {
+        let shape = &self.shapes[shape];
+        if !shape.nullable {
+            self.misfit(shape, "null", None);
+        }
+        Node::NULL
+    }
+
+    #[inline]
+    pub fn bool(&mut self, shape: ShapeId, flag: bool) -> Node {
+        let shape = &self.shapes[shape];
+        self.check_scalar(shape, matches!(shape.kind, Kind::Bool | Kind::Any), || Value::Bool(flag));
+        Node::pack(Node::BOOL, flag.into(), 0)
+    }
+
+    /// Stores a number from its source text.
+    #[inline]
+    pub fn number(&mut self, shape: ShapeId, written: &[u8]) -> Node {
+        let number = match Number::parse(written) {
+            Ok(number) => number,
+            Err(error) => return self.bad_number(written, error),
+        };
+        let shape = &self.shapes[shape];
+        let fits = matches!(shape.kind, Kind::Number | Kind::Any)
+            || shape.kind == Kind::Integer && number.is_integer();
+        self.check_scalar(shape, fits, || Value::Number(number.clone()));
+        Node::number(&number).unwrap_or_else(|| {
+            self.batch.numbers.push(number);
+            Node::pack(Node::WIDE_NUMBER, self.batch.numbers.len() - 1, 0)
+        })
+    }
+
+    #[inline]
+    pub fn text(&mut self, id: ShapeId, text: &str) -> Node {
+        let shape = &self.shapes[id];
+        match (shape.kind, &shape.choices) {
+            (Kind::Text | Kind::Any, None) => return self.store_text(text),
+            (Kind::Text | Kind::Any, Some(choices)) => {
+                if let Some(choice) = choices.iter().position(|choice| choice.as_text() == Some(text)) {
+                    return Node::pack(Node::CHOICE, id.0 as usize, choice);
+                }
+            }
+            (Kind::Date, _) => {
+                if let Ok(date) = text.parse::<Date>() {
+                    self.check_scalar(shape, true, || Value::Date(date));
+                    return Node::pack(Node::DATE, date.bits() as usize, 0);
+                }
+            }
+            _ => {}
+        }
+        self.misfit_value(shape, &Value::Text(text));
+        self.store_text(text)
+    }
+
+    /// Stands in for a value that could not be read.
+    #[cold]
+    pub fn unreadable(&mut self, message: String, hint: Option<String>) -> Node {
+        self.flaw(Flaw::schema(String::new(), message, hint));
+        Node::NULL
+    }
+
+    #[inline]
+    pub fn begin_list(&mut self, shape: ShapeId) -> OpenList {
+        let shape = &self.shapes[shape];
+        if !matches!(shape.kind, Kind::List(_) | Kind::Any) || shape.choices.is_some() {
+            self.misfit(shape, "a list", None);
+        }
+        OpenList { first: self.pending.len(), flaws: self.batch.flaws.len(), items: shape.items() }
+    }
+
+    #[inline]
+    pub fn push_element(&mut self, list: &mut OpenList, node: Node) {
+        if self.batch.flaws.len() > list.flaws {
+            list.flaws = self.nest_flaws(list.flaws, &(self.pending.len() - list.first).to_string());
+        }
+        self.pending.push(node);
+    }
+
+    #[inline]
+    pub fn end_list(&mut self, list: &OpenList) -> Node {
+        self.store_pending(list.first)
+    }
+
+    #[inline]
+    pub fn begin_object(&mut self, id: ShapeId) -> OpenObject<'s> {
+        let shape = &self.shapes[id];
+        if !matches!(shape.kind, Kind::Object | Kind::Any) || shape.choices.is_some() {
+            self.misfit(shape, "an object", None);
+        }
+        let first = self.batch.nodes.len();
+        self.batch.nodes.resize(first + shape.layout.fields.len(), Node::ABSENT);
+        let (undeclared, flaws) = (self.pending.len(), self.batch.flaws.len());
+        OpenObject {
+            shape: id,
+            layout: &shape.layout,
+            first,
+            undeclared,
+            flaws,
+            slot: None,
+            likely_next: 0,
+            filled: 0,
+        }
+    }
+
+    /// Returns the shape of the value that is to follow.
+    #[inline]
+    pub fn begin_field(&mut self, object: &mut OpenObject<'s>, name: &str) -> ShapeId {
+        let fields = &object.layout.fields;
+        object.slot = match fields.get(object.likely_next) {
+            Some(field) if *field.name == *name => Some(object.likely_next),
+            _ => object.layout.slot(name),
+        };
+        let Some(slot) = object.slot else {
+            self.begin_undeclared(object.layout, name);
+            return ShapeId::ANY;
+        };
+        object.likely_next = slot + 1;
+        if self.batch.nodes[object.first + slot] == Node::ABSENT {
+            object.filled += 1;
+        } else {
+            self.flaw(repeated_field(String::new(), name));
+        }
+        fields[slot].shape
+    }
+
+    #[inline]
+    pub fn end_field(&mut self, object: &mut OpenObject<'s>, node: Node) {
+        if self.batch.flaws.len() > object.flaws {
+            let name = match (object.slot, self.pending.last()) {
+                (Some(slot), _) => &object.layout.fields[slot].name,
+                (None, name) => name.map_or("", |name| self.batch.text_of(*name)),
+            };
+            object.flaws = self.nest_flaws(object.flaws, &String::from(name));
+        }
+        match object.slot {
+            Some(slot) => self.batch.nodes[object.first + slot] = node,
+            None => self.pending.push(node),
+        }
+    }
+
+    #[inline]
+    pub fn end_object(&mut self, object: &OpenObject<'s>) -> Node {
+        let fields = &object.layout.fields;
+        if object.filled < fields.len() {
+            for (slot, field) in fields.iter().enumerate() {
+                if field.required && self.batch.nodes[object.first + slot] == Node::ABSENT {
+                    self.flaw(Flaw::missing_field("", &field.name));
+                }
+            }
+        }
+        if self.pending.len() > object.undeclared {
+            return self.end_open_object(object);
+        }
+        Node::pack(Node::OBJECT, object.first, object.shape.0 as usize)
+    }
+
+    fn begin_undeclared(&mut self, layout: &Layout, name: &str) {
+        if layout.closed {
+            let hint = did_you_mean(name, layout.names())
+                .unwrap_or_else(|| format!("remove it; the fields here are {}", listing(layout.names())));
+            let message = format!("the framework has no field `{}`", clip(name));
+            self.flaw(Flaw::schema(String::new(), message, Some(hint)));
+        }
+        let name = self.store_text(name);
+        self.pending.push(name);
+    }
+
+    fn end_open_object(&mut self, object: &OpenObject<'s>) -> Node {
+        let batch = &self.batch;
+        let pairs = self.pending[object.undeclared..].as_chunks_mut::<2>().0;
+        pairs.sort_by_key(|[name, _]| batch.text_of(*name));
+        let names = pairs.windows(2).map(|pair| (batch.text_of(pair[0][0]), batch.text_of(pair[1][0])));
+        let repeats =
+            names.filter(|(a, b)| a == b).map(|(name, _)| repeated_field(pointer::join("", name), name));
+        for flaw in repeats.collect::<Vec<_>>() {
+            self.flaw(flaw);
+        }
+        let undeclared = self.store_pending(object.undeclared);
+        let first = self.batch.nodes.len();
+        self.batch.nodes.extend_from_within(object.first..object.first + object.layout.fields.len());
+        self.batch.nodes.push(undeclared);
+        Node::pack(Node::OPEN_OBJECT, first, object.shape.0 as usize)
+    }
+
+    #[inline]
+    fn store_pending(&mut self, from: usize) -> Node {
+        let list = Node::pack(Node::LIST, self.batch.nodes.len(), self.pending.len() - from);
+        self.batch.nodes.extend(self.pending.drain(from..));
+        list
+    }
+
+    #[inline]
+    fn store_text(&mut self, text: &str) -> Node {
+        let node = Node::pack(Node::TEXT, self.batch.text.len(), text.len());
+        self.batch.text.push_str(text);
+        node
+    }
+
+    #[inline]
+    fn check_scalar(&mut self, shape: &Shape, fits: bool, value: impl Fn() -> Value<'static>) {
+        if !fits || shape.choices.as_ref().is_some_and(|choices| !choices.contains(&value())) {
+            self.misfit_value(shape, &value());
+        }
+    }
+
+    #[cold]
+    fn bad_number(&mut self, written: &[u8], error: NumberError) -> Node {
+        self.unreadable(format!("`{}` {error}", clip(&String::from_utf8_lossy(written))), None)
+    }
+
+    #[cold]
+    fn misfit_value(&mut self, shape: &Shape, found: &Value<'_>) {
+        let text = found.as_text();
+        let hint = match (&shape.choices, shape.kind) {
+            (Some(choices), _) => {
+                text.and_then(|text| did_you_mean(text, choices.iter().filter_map(Value::as_text)))
+            }
+            (None, Kind::Integer | Kind::Number)
+                if text.is_some_and(|text| text.parse::<Number>().is_ok()) =>
+            {
+                Some("write the number without quotes".to_owned())
+            }
+            _ => None,
+        };
+        self.misfit(shape, &found.quoted(), hint);
+    }
+
+    #[cold]
+    fn misfit(&mut self, shape: &Shape, found: &str, hint: Option<String>) {
+        let expected = match &shape.choices {
+            Some(choices) => format!("one of {}", listing(choices)),
+            None => shape.kind.describe().to_owned(),
+        };
+        self.unreadable(format!("expected {expected}, found {found}"), hint);
+    }
+
+    #[cold]
+    fn flaw(&mut self, flaw: Flaw) {
+        let (entry, flaws) = (self.batch.entries.len() as u32, &mut self.batch.flaws);
+        if flaws.iter().nth_back(limits::RECORD_FLAWS - 1).is_none_or(|(owner, _)| *owner != entry) {
+            flaws.push((entry, flaw));
+        }
+    }
+
+    /// Puts `segment` before the pointers of the newest flaws, so that sound values never pay for a path.
+    #[cold]
+    fn nest_flaws(&mut self, from: usize, segment: &str) -> usize {
+        let parent = pointer::join("", &segment[..segment.floor_char_boundary(LONGEST_NAME)]);
+        for (_, flaw) in &mut self.batch.flaws[from..] {
+            flaw.pointer.insert_str(0, &parent);
+        }
+        self.batch.flaws.len()
+    }
+}
+
+#[cold]
+fn repeated_field(pointer: String, name: &str) -> Flaw {
+    let message = format!("the field `{}` is given more than once", clip(name));
+    Flaw { rule: Flaw::REPEATED_FIELD, pointer, message, hint: Some("keep one of them".to_owned()) }
+}

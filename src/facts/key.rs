@@ -1,0 +1,121 @@
+//! Fixed-size keys for indexes, so that a probe never has to visit a record to compare it.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::LazyLock;
+
+use siphasher::sip128::SipHasher13;
+
+use super::Value;
+
+/// Stands for a tuple of values within this process: equal tuples have equal keys.
+///
+/// A short tuple is its own key. A longer one is represented by 127 bits of SipHash under a secret
+/// drawn at start-up, so a collision cannot be constructed, and has a chance under 10^-20 among a
+/// billion tuples.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Key(u64, u64);
+
+static FINGERPRINT: LazyLock<SipHasher13> = LazyLock::new(|| {
+    let random = RandomState::new();
+    SipHasher13::new_with_keys(random.hash_one(0), random.hash_one(1))
+});
+
+impl Key {
+    /// The key of no tuple.
+    pub const NONE: Self = Self(0, 1 << 62);
+
+    pub fn of(value: &Value<'_>) -> Self {
+        let mut writer = KeyWriter::default();
+        writer.push(value);
+        writer.finish(0)
+    }
+}
+
+/// Builds keys on a stack, so that one key may be made while another is half written.
+#[derive(Default)]
+pub struct KeyWriter(Vec<u8>);
+
+impl KeyWriter {
+    const NULL: u8 = 1;
+    const BOOL: u8 = 2;
+    const DATE: u8 = 4;
+    const SMALL_NUMBER: u8 = 5;
+    const NUMBER: u8 = 6;
+    const BIG_NUMBER: u8 = 7;
+    const LONG_TEXT: u8 = 8;
+    const LIST: u8 = 9;
+    const OBJECT: u8 = 10;
+    const END: u8 = 11;
+    /// Plus the text's length.
+    const SHORT_TEXT: u8 = 16;
+
+    /// Where the next key starts.
+    pub fn mark(&self) -> usize {
+        self.0.len()
+    }
+
+    /// INVARIANT: no value's bytes are a prefix of another's.
+    #[inline]
+    pub fn push(&mut self, value: &Value<'_>) {
+        match value {
+            Value::Text(text) => self.push_text(text),
+            Value::OwnedText(text) => self.push_text(text),
+            Value::Null => self.0.push(Self::NULL),
+            Value::Bool(flag) => self.0.push(Self::BOOL + u8::from(*flag)),
+            Value::Date(date) => self.push_tagged(&[Self::DATE], &date.bits().to_le_bytes()),
+            Value::Number(number) => match number.reduced_parts() {
+                Some((units, scale)) => match i32::try_from(units) {
+                    Ok(units) => self.push_tagged(&[Self::SMALL_NUMBER, scale], &units.to_le_bytes()),
+                    Err(_) => self.push_tagged(&[Self::NUMBER, scale], &units.to_le_bytes()),
+                },
+                None => {
+                    self.0.push(Self::BIG_NUMBER);
+                    self.push_text(&number.to_string());
+                }
+            },
+            container => self.push_container(container),
+        }
+    }
+
+    /// The key of all that was pushed since `mark`.
+    #[inline]
+    pub fn finish(&mut self, mark: usize) -> Key {
+        let bytes = &self.0[mark..];
+        let bits = if bytes.len() < 16 {
+            bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u128::from(*byte))
+        } else {
+            FINGERPRINT.hash(bytes).as_u128() | 1 << 127
+        };
+        self.0.truncate(mark);
+        Key(bits as u64, (bits >> 64) as u64)
+    }
+
+    fn push_container(&mut self, container: &Value<'_>) {
+        if let Value::Object(object) = container {
+            self.0.push(Self::OBJECT);
+            for (name, value) in Value::filled_members(*object) {
+                self.push_text(name);
+                self.push(&value);
+            }
+        } else {
+            self.0.push(Self::LIST);
+            container.elements().for_each(|element| self.push(&element));
+        }
+        self.0.push(Self::END);
+    }
+
+    #[inline]
+    fn push_text(&mut self, text: &str) {
+        match u8::try_from(text.len()).ok().and_then(|len| len.checked_add(Self::SHORT_TEXT)) {
+            Some(tag) => self.0.push(tag),
+            None => self.push_tagged(&[Self::LONG_TEXT], &text.len().to_le_bytes()),
+        }
+        self.0.extend_from_slice(text.as_bytes());
+    }
+
+    #[inline]
+    fn push_tagged(&mut self, tag: &[u8], bytes: &[u8]) {
+        self.0.extend_from_slice(tag);
+        self.0.extend_from_slice(bytes);
+    }
+}

@@ -1,0 +1,20 @@
+//! Values and records, and how they are stored.
+
+mod batch;
+mod builder;
+mod date;
+mod key;
+mod number;
+pub mod pointer;
+mod shape;
+mod tree;
+mod value;
+
+pub use batch::{Batch, Flaw, List, Node, Object, Origin, Record, SourceId};
+pub use builder::Builder;
+pub use date::{Date, DateError};
+pub use key::{Key, KeyWriter};
+pub use number::{Fault, Number, NumberError};
+pub use shape::{Field, Kind, Layout, Shape, ShapeId, Shapes};
+pub use tree::{Content, Member, Tree};
+pub use value::Value;

@@ -1,0 +1,142 @@
+//! The structure that a framework declares, which gives every field a slot and a type.
+
+use std::ops::Index;
+
+use foldhash::HashMap;
+
+use super::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ShapeId(pub(super) u32);
+
+impl ShapeId {
+    pub const ANY: Self = Self(0);
+}
+
+/// Every shape of a workspace. They refer to each other by id, as a framework may be recursive.
+#[derive(Debug)]
+pub struct Shapes(Vec<Shape>);
+
+#[derive(Debug)]
+pub struct Shape {
+    pub kind: Kind,
+    pub nullable: bool,
+    /// The values of an `enum`, other than null.
+    pub choices: Option<Vec<Value<'static>>>,
+    /// Empty, unless the kind is `Object`.
+    pub layout: Layout,
+    /// Whether the schema asks for nothing here beyond what this shape says.
+    pub complete: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Any,
+    Bool,
+    Integer,
+    Number,
+    Text,
+    Date,
+    List(ShapeId),
+    Object,
+}
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    /// In the framework's order. A field's position is its slot.
+    pub fields: Vec<Field>,
+    /// Whether undeclared fields are refused.
+    pub closed: bool,
+    slots: HashMap<Box<str>, usize>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Box<str>,
+    pub shape: ShapeId,
+    pub required: bool,
+}
+
+impl Shapes {
+    pub fn new() -> Self {
+        Self(vec![Shape::any()])
+    }
+
+    /// An id for a shape that is yet to be [`set`](Self::set).
+    pub fn reserve(&mut self) -> ShapeId {
+        self.0.push(Shape::any());
+        ShapeId(self.0.len() as u32 - 1)
+    }
+
+    pub fn set(&mut self, id: ShapeId, shape: Shape) {
+        self.0[id.0 as usize] = shape;
+    }
+
+    /// The shapes within `root`, itself included, each once.
+    pub fn reachable(&self, root: ShapeId) -> impl Iterator<Item = &Shape> {
+        let mut seen = vec![false; self.0.len()];
+        let mut pending = vec![root];
+        std::iter::from_fn(move || {
+            let id = std::iter::from_fn(|| pending.pop())
+                .find(|id| !std::mem::replace(&mut seen[id.0 as usize], true))?;
+            let shape = &self[id];
+            pending.push(shape.items());
+            pending.extend(shape.layout.fields.iter().map(|field| field.shape));
+            Some(shape)
+        })
+    }
+}
+
+impl Index<ShapeId> for Shapes {
+    type Output = Shape;
+
+    #[inline]
+    fn index(&self, id: ShapeId) -> &Shape {
+        &self.0[id.0 as usize]
+    }
+}
+
+impl Shape {
+    fn any() -> Self {
+        Self { kind: Kind::Any, nullable: true, choices: None, layout: Layout::default(), complete: true }
+    }
+
+    /// The shape of a list's elements.
+    #[inline]
+    pub fn items(&self) -> ShapeId {
+        match self.kind {
+            Kind::List(items) => items,
+            _ => ShapeId::ANY,
+        }
+    }
+}
+
+impl Kind {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Any => "a value",
+            Self::Bool => "true or false",
+            Self::Integer => "a whole number",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::Date => "a date in the form 2026-05-01",
+            Self::List(_) => "a list",
+            Self::Object => "an object",
+        }
+    }
+}
+
+impl Layout {
+    pub fn new(fields: Vec<Field>, closed: bool) -> Self {
+        let slots = fields.iter().enumerate().map(|(slot, field)| (field.name.clone(), slot)).collect();
+        Self { fields, closed, slots }
+    }
+
+    pub fn slot(&self, name: &str) -> Option<usize> {
+        self.slots.get(name).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.fields.iter().map(|field| &*field.name)
+    }
+}

@@ -1,0 +1,64 @@
+//! Slips that JSON Schema would let by in silence, each of which is a check that never runs.
+
+use super::documents::{Documents, Schema};
+use super::outline::TYPE_NAMES;
+use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean, listing};
+
+/// Keywords that ask nothing of a record.
+#[rustfmt::skip]
+pub const ANNOTATIONS: &[&str] = &[
+    "title", "description", "default", "examples", "example", "deprecated", "readOnly", "writeOnly", "$comment",
+    "$defs", "definitions",
+];
+#[rustfmt::skip]
+const HOLD_SCHEMAS: &[&str] = &[
+    "items", "contains", "additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties",
+    "not", "if", "then", "else", "contentSchema", "allOf", "anyOf", "oneOf", "prefixItems",
+];
+const HOLD_NAMED_SCHEMAS: &[&str] =
+    &["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+#[rustfmt::skip]
+const OTHERS: &[&str] = &[
+    "$schema", "$id", "$ref", "$anchor", "$dynamicRef", "$dynamicAnchor", "$vocabulary", "type", "enum", "const",
+    "format", "required", "dependentRequired", "dependencies", "additionalItems", "multipleOf", "minimum", "maximum",
+    "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "pattern", "minItems", "maxItems",
+    "uniqueItems", "minContains", "maxContains", "minProperties", "maxProperties", "contentEncoding",
+    "contentMediaType",
+];
+
+pub fn check<'a>(documents: Documents<'a>, schema: Schema<'a>, diagnostics: &mut Diagnostics) {
+    for member in schema.tree.members() {
+        let (keyword, value) = (member.name.as_ref(), schema.at(&member.value));
+        if HOLD_NAMED_SCHEMAS.contains(&keyword) {
+            value.members().for_each(|(_, inner)| check(documents, inner, diagnostics));
+        } else if HOLD_SCHEMAS.contains(&keyword) {
+            value.elements().chain([value]).for_each(|inner| check(documents, inner, diagnostics));
+        } else if keyword == "$ref" {
+            diagnostics.keep(documents.resolve(value));
+        } else if keyword == "type" {
+            value.elements().chain([value]).for_each(|name| check_type_name(name, diagnostics));
+        } else if !ANNOTATIONS.contains(&keyword) && !OTHERS.contains(&keyword) && !keyword.starts_with("x-")
+        {
+            let known = [ANNOTATIONS, HOLD_SCHEMAS, HOLD_NAMED_SCHEMAS, OTHERS].concat();
+            let message = format!("`{keyword}` is no JSON Schema keyword, so it would check nothing");
+            let diagnostic = match did_you_mean(keyword, known) {
+                Some(help) => Diagnostic::error("unknown_keyword", message).with_help(help),
+                None => Diagnostic::warning("unknown_keyword", message).with_help(format!(
+                    "a field belongs under `properties`; a note of your own is `x-{keyword}`"
+                )),
+            };
+            diagnostics.push(diagnostic.within(schema.document.file, member.name_span));
+        }
+    }
+}
+
+fn check_type_name(name: Schema<'_>, diagnostics: &mut Diagnostics) {
+    let Some(text) = name.tree.as_text().filter(|text| !TYPE_NAMES.contains(text)) else { return };
+    let help = match text {
+        "date" => "a date is `type: string` with `format: date`".to_owned(),
+        _ => {
+            did_you_mean(text, TYPE_NAMES).unwrap_or_else(|| format!("the types are {}", listing(TYPE_NAMES)))
+        }
+    };
+    diagnostics.push(name.error(format!("there is no type `{text}`")).with_help(help));
+}

@@ -1,0 +1,163 @@
+//! CSV as people save it: any usual separator, a title above the header, blank rows.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::cell::{Cell, DecimalMark};
+use super::table::Columns;
+use super::{CHUNK_BYTES, Cursor, Parsed, Target, Unreadable};
+use crate::facts::Builder;
+use crate::{limits, parallel};
+
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+/// How far down the header may stand.
+const HEADER_ROWS: usize = 50;
+
+pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable> {
+    if text.trim().is_empty() {
+        return Err(Unreadable::at(0, "the file is empty"));
+    }
+    let (separator, header, start) = find_header(text, target)?;
+    let columns = Columns::new(&header, target)?;
+    let rows = |range: Range<usize>| Rows::new(text, range, separator);
+
+    // Only where the separator is not a comma, and a cell is in doubt, is the file searched for a telling one.
+    let mark = OnceLock::new();
+    let decimal_mark = || match separator {
+        b';' => *mark.get_or_init(|| columns.decimal_mark(rows(start..text.len()).map_while(Result::ok))),
+        _ => Some(DecimalMark::Point),
+    };
+    let read_block = |block: Range<usize>| {
+        let (mut builder, mut cursor) = (Builder::new(target.shapes), Cursor::new(&text[block.clone()]));
+        for row in rows(block.clone()) {
+            if let Some(tree) = columns.record(&row?, &decimal_mark) {
+                builder.add_tree(
+                    &tree,
+                    target.shape,
+                    cursor.advance_to(tree.span.start as usize - block.start),
+                );
+            }
+        }
+        Ok((builder.take(), block.start))
+    };
+    let blocks = rows(start..text.len()).into_blocks()?;
+    let batches: Vec<Result<_, Unreadable>> =
+        parallel::map(blocks.len(), 1, |block| read_block(blocks[block].clone()));
+    let (mut parsed, mut cursor) = (Parsed::default(), Cursor::new(text));
+    for read in batches {
+        let (batch, start) = read?;
+        parsed.batches.push((batch, 0, cursor.advance_to(start)));
+    }
+    Ok(parsed)
+}
+
+/// The separator, the header's cells, and where the rows below it start.
+fn find_header<'t>(text: &'t str, target: Target<'_>) -> Result<(u8, Vec<Cell<'t>>, usize), Unreadable> {
+    let mut best = None;
+    for separator in SEPARATORS {
+        let mut rows = Rows::new(text, 0..text.floor_char_boundary(4 * CHUNK_BYTES), separator);
+        for _ in 0..HEADER_ROWS {
+            let Some(Ok(row)) = rows.next() else { break };
+            let known = Columns::count_known(&row, target);
+            if known > best.as_ref().map_or(0, |(known, _)| *known) {
+                best = Some((known, (separator, row, rows.offset)));
+            }
+            // Two field names make a header. Looking further could take the rows between for a title.
+            if known >= 2 {
+                break;
+            }
+        }
+    }
+    best.map(|(_, header)| header).ok_or_else(|| Columns::no_header(target))
+}
+
+struct Rows<'t> {
+    text: &'t str,
+    offset: usize,
+    reader: csv_core::Reader,
+    buffer: Vec<u8>,
+}
+
+impl<'t> Rows<'t> {
+    fn new(text: &'t str, range: Range<usize>, separator: u8) -> Self {
+        let reader = ReaderBuilder::new().delimiter(separator).build();
+        Self { text: &text[..range.end], offset: range.start, reader, buffer: vec![0; 1024] }
+    }
+
+    /// Cuts what is left into runs of whole rows.
+    fn into_blocks(mut self) -> Result<Vec<Range<usize>>, Unreadable> {
+        let (mut blocks, mut start, mut row_start) = (Vec::new(), self.offset, self.offset);
+        while self.text.len() - start > CHUNK_BYTES
+            && let Some((_, ends_row)) = self.next_field()
+        {
+            if self.offset - row_start > limits::RECORD_BYTES {
+                return Err(Unreadable::too_large(row_start));
+            } else if ends_row {
+                row_start = self.offset;
+                if self.offset - start >= CHUNK_BYTES {
+                    blocks.push(std::mem::replace(&mut start, self.offset)..self.offset);
+                }
+            }
+        }
+        blocks.push(start..self.text.len());
+        Ok(blocks)
+    }
+
+    /// Unquotes a field into the buffer. Returns its length there, and whether it ends its row.
+    fn next_field(&mut self) -> Option<(usize, bool)> {
+        let mut len = 0;
+        loop {
+            let input = &self.text.as_bytes()[self.offset..];
+            let (result, read, written) = self.reader.read_field(input, &mut self.buffer[len..]);
+            (self.offset, len) = (self.offset + read, len + written);
+            match result {
+                ReadFieldResult::InputEmpty => {}
+                ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),
+                ReadFieldResult::Field { record_end } => return Some((len, record_end)),
+                ReadFieldResult::End => return None,
+            }
+        }
+    }
+
+    fn cell(&self, consumed: Range<usize>, len: usize, ends_row: bool) -> Result<Cell<'t>, Unreadable> {
+        let raw = &self.text[consumed.start..consumed.end - usize::from(!ends_row)];
+        let start = consumed.start + raw.len() - raw.trim_start().len();
+        let raw = raw.trim();
+        let text = match raw
+            .strip_prefix('"')
+            .map(|inner| inner.strip_suffix('"').filter(|_| raw.matches('"').count() % 2 == 0))
+        {
+            None => Cow::Borrowed(raw),
+            Some(Some(inner)) if !inner.contains('"') => Cow::Borrowed(inner),
+            Some(Some(_)) => Cow::Owned(String::from_utf8_lossy(&self.buffer[..len]).into_owned()),
+            // The parser forgives this, and would take the rows below for part of the cell.
+            Some(None) => {
+                let problem = Unreadable::at(start, "this quote is not closed at the end of its cell");
+                return Err(problem.with_hint("quote the whole cell, and double each quote inside it"));
+            }
+        };
+        Ok(Cell { text, span: (start..start + raw.len()).into() })
+    }
+}
+
+impl<'t> Iterator for Rows<'t> {
+    type Item = Result<Vec<Cell<'t>>, Unreadable>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut row = Vec::new();
+        loop {
+            let start = self.offset;
+            let (len, ends_row) = self.next_field()?;
+            match self.cell(start..self.offset, len, ends_row) {
+                Ok(cell) => row.push(cell),
+                Err(problem) => return Some(Err(problem)),
+            }
+            if ends_row {
+                return Some(Ok(row));
+            }
+        }
+    }
+}

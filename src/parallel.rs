@@ -1,0 +1,22 @@
+//! Runs work on every core, but starts no thread for a job too small to repay it.
+
+use rayon::prelude::*;
+
+/// Maps `0..len` in order. Up to `grain` items are not worth a second thread.
+pub fn map<T: Send>(len: usize, grain: usize, work: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    map_with(len, grain, || (), |(), item| work(item))
+}
+
+/// Like [`map`], with working state that each thread makes for itself.
+pub fn map_with<S, T: Send>(
+    len: usize,
+    grain: usize,
+    state: impl Fn() -> S + Send + Sync,
+    work: impl Fn(&mut S, usize) -> T + Send + Sync,
+) -> Vec<T> {
+    if len <= grain {
+        let mut state = state();
+        return (0..len).map(|item| work(&mut state, item)).collect();
+    }
+    (0..len).into_par_iter().with_min_len(grain.div_ceil(4).max(1)).map_init(state, work).collect()
+}

@@ -1,0 +1,68 @@
+//! The policy language: text is parsed, type-checked against the frameworks, and planned.
+
+mod check;
+mod expr;
+mod plan;
+mod program;
+mod syntax;
+
+use std::sync::Arc;
+
+pub use expr::{
+    Aggregate, Comparison, Expr, FieldRef, Function, Loop, MemoId, Op, Operator, Pick, Probe, Reuse, SUBJECT,
+    Scan, Source, Var,
+};
+pub use program::{
+    Body, Check, Collection, CollectionId, IndexId, IndexPlan, IndexRole, Layer, Measure, Piece, Program,
+    Rubric, Rule, RuleId, Segment, Test, Wording,
+};
+
+pub use syntax::is_name;
+
+use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, Span};
+use crate::facts::Shapes;
+
+/// A span in one of the policy files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    file: usize,
+    span: Span,
+}
+
+impl Site {
+    fn to(self, last: Self) -> Self {
+        Self { span: self.span.to(last.span), ..self }
+    }
+
+    fn text(self, files: &[SourceFile]) -> &str {
+        files[self.file].slice(self.span)
+    }
+
+    fn mark(self, files: &[SourceFile], diagnostic: Diagnostic) -> Diagnostic {
+        diagnostic.within(&files[self.file], self.span)
+    }
+}
+
+/// Reports what can be told without the collections.
+pub fn check_syntax(files: &[SourceFile], diagnostics: &mut Diagnostics) {
+    parse_all(files, diagnostics);
+}
+
+fn parse_all<'a>(files: &'a [SourceFile], diagnostics: &mut Diagnostics) -> Vec<syntax::ast::Item<'a>> {
+    (0..files.len()).flat_map(|file| syntax::parse(files, file, diagnostics)).collect()
+}
+
+/// Compiles the policy files into one program, which may be run only if no error was reported.
+pub fn compile(
+    files: &[SourceFile],
+    shapes: Arc<Shapes>,
+    collections: Vec<Collection>,
+    diagnostics: &mut Diagnostics,
+) -> Program {
+    let items = parse_all(files, diagnostics);
+    let mut program = check::check(&items, files, shapes, collections, diagnostics);
+    if diagnostics.errors() == 0 {
+        plan::plan(&mut program, files, diagnostics);
+    }
+    program
+}

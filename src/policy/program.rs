@@ -1,0 +1,300 @@
+//! A compiled policy: its rules, and the indexes that they need.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Expr, FieldRef, Var};
+use crate::diagnostic::{Excerpt, Location, Severity};
+use crate::facts::{Date, Number, Record, ShapeId, Shapes, Value};
+
+pub type CollectionId = usize;
+pub type RuleId = usize;
+pub type IndexId = usize;
+
+/// Which kind of check a finding comes from, in the order that they run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Layer {
+    /// The file is readable, and each record fits its schema and has a key of its own.
+    Framework,
+    /// A rule about one record.
+    Validator,
+    /// A rule across records.
+    Assertion,
+    /// The score.
+    Rubric,
+    /// A threshold that calls in a person.
+    Hitl,
+}
+
+impl Layer {
+    /// The name used in policies and reports.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Framework => "framework",
+            Self::Validator => "validator",
+            Self::Assertion => "assertion",
+            Self::Rubric => "rubric",
+            Self::Hitl => "hitl",
+        }
+    }
+
+    pub(super) fn from_keyword(keyword: &str) -> Option<Self> {
+        [Self::Validator, Self::Assertion, Self::Rubric, Self::Hitl]
+            .into_iter()
+            .find(|layer| layer.as_str() == keyword)
+    }
+}
+
+pub struct Program {
+    pub shapes: Arc<Shapes>,
+    pub collections: Vec<Collection>,
+    /// By layer and name, so that neither files nor their order matter.
+    pub rules: Vec<Rule>,
+    /// An index reads only those before it.
+    pub indexes: Vec<IndexPlan>,
+    /// The source of every constant and `def`, by name.
+    pub definitions: Vec<String>,
+    /// The most variables that one rule needs.
+    pub vars: usize,
+    pub compares_all_pairs: bool,
+    /// Whether the date matters: a rule reads `today`, or has a sunset.
+    pub reads_today: bool,
+}
+
+pub struct Collection {
+    pub name: String,
+    /// `ShapeId::ANY` where the framework did not load.
+    pub shape: ShapeId,
+    pub key: Option<FieldRef>,
+    /// Whether the records are the agent's work, rather than materials.
+    pub is_output: bool,
+    /// Filled in by planning: the rules for each record, in order, and the index of keys.
+    pub rules: Vec<RuleId>,
+    pub key_index: Option<IndexId>,
+}
+
+pub struct Rule {
+    pub name: String,
+    pub layer: Layer,
+    pub severity: Severity,
+    /// `None` for an assertion about the whole workspace.
+    pub collection: Option<CollectionId>,
+    pub intent: String,
+    pub owner: Option<String>,
+    pub sunset: Option<Date>,
+    pub source: String,
+    pub location: Location,
+    pub excerpt: Excerpt,
+    /// The fields that its outcome depends on.
+    pub reads: BTreeSet<FieldRef>,
+    pub body: Body,
+}
+
+pub enum Body {
+    /// A validator or an assertion. It applies where every condition holds.
+    Checks {
+        conditions: Vec<Expr>,
+        checks: Vec<Check>,
+    },
+    Rubric(Rubric),
+    Review {
+        condition: Expr,
+        reviewer: Option<String>,
+        wording: Wording,
+    },
+}
+
+pub struct Check {
+    pub test: Test,
+    pub wording: Wording,
+}
+
+pub enum Test {
+    Require(Expr),
+    /// The index is set by planning.
+    Unique(Vec<Expr>, IndexId),
+}
+
+/// How a finding is put, none of which is evaluated until one is shown.
+#[derive(Default)]
+pub struct Wording {
+    /// The clause as written, on one line.
+    pub source: String,
+    /// Values within the clause, for a finding with no message.
+    pub values: Vec<NamedValue>,
+    pub message: Option<Vec<Piece>>,
+    pub hint: Option<Vec<Piece>>,
+    pub at: Vec<Segment>,
+}
+
+pub struct NamedValue {
+    pub source: String,
+    pub expr: Expr,
+    /// The loops that must have stopped at an element for the value to exist.
+    pub needs: Vec<Var>,
+}
+
+pub enum Piece {
+    Text(String),
+    Hole(Expr),
+}
+
+/// A step from the subject towards the field that a finding points at.
+#[derive(Clone)]
+pub enum Segment {
+    Field(FieldRef),
+    /// The element at which a loop stopped.
+    StoppedAt(Var),
+    /// A list, and a position in it.
+    Element(Box<[Expr; 2]>),
+}
+
+pub struct Rubric {
+    pub criteria: Vec<Criterion>,
+    pub caps: Vec<Cap>,
+    /// The sum of the positive points.
+    pub total: Number,
+    pub accept_at: Number,
+    pub review_at: Number,
+}
+
+pub struct Criterion {
+    pub name: String,
+    pub points: Number,
+    pub measure: Measure,
+}
+
+pub struct Cap {
+    pub limit: Number,
+    pub source: String,
+    pub measure: Measure,
+}
+
+pub enum Measure {
+    Computed(Expr),
+    /// A question about the first value, with the second, if any, as evidence.
+    Judged {
+        question: String,
+        values: Vec<Expr>,
+    },
+}
+
+/// Groups the records of a collection by the values of `keys`, which read the record as the subject.
+pub struct IndexPlan {
+    pub collection: CollectionId,
+    pub keys: Vec<Expr>,
+    pub role: IndexRole,
+    /// How many results each group keeps.
+    pub memos: usize,
+}
+
+#[derive(PartialEq)]
+pub enum IndexRole {
+    /// The collection's key. It holds broken records too, since they can share a key.
+    Key,
+    /// Equalities in a scan, where null equals null.
+    Equality,
+    /// A `unique` clause: only records that meet the conditions, and none with a null.
+    Unique(Vec<Expr>),
+}
+
+impl Program {
+    pub fn field_name(&self, field: FieldRef) -> &str {
+        &self.shapes[field.shape].layout.fields[field.slot].name
+    }
+
+    pub fn collection_named(&self, name: &str) -> Option<CollectionId> {
+        self.collections.iter().position(|collection| *collection.name == *name)
+    }
+}
+
+impl Collection {
+    /// A record's key, if it has one of a kind that a key can be.
+    #[inline]
+    pub fn key_of<'r>(&self, record: &'r Record) -> Option<Value<'r>> {
+        let Value::Object(record) = record.value() else { return None };
+        Some(record.follow([self.key?.slot]))
+            .filter(|key| matches!(key, Value::Text(_) | Value::Number(_) | Value::Date(_)))
+    }
+}
+
+impl Rule {
+    pub fn reviewer(&self) -> Option<&str> {
+        if let Body::Review { reviewer, .. } = &self.body { reviewer.as_deref() } else { None }
+    }
+}
+
+impl Body {
+    /// The fields that decide the outcome. Planning moves some of them into indexes, so this comes first.
+    pub(super) fn fields_read(&self) -> BTreeSet<FieldRef> {
+        self.deciding_exprs().into_iter().flat_map(Expr::fields_read).collect()
+    }
+
+    fn deciding_exprs(&self) -> Vec<&Expr> {
+        match self {
+            Body::Checks { conditions, checks } => {
+                conditions.iter().chain(checks.iter().flat_map(|check| check.test.exprs())).collect()
+            }
+            Body::Rubric(rubric) => {
+                let measures = rubric
+                    .criteria
+                    .iter()
+                    .map(|each| &each.measure)
+                    .chain(rubric.caps.iter().map(|each| &each.measure));
+                measures.flat_map(Measure::exprs).collect()
+            }
+            Body::Review { condition, .. } => vec![condition],
+        }
+    }
+}
+
+impl IndexPlan {
+    /// Whether its keys, or its conditions, need other indexes.
+    pub fn reads_others(&self) -> bool {
+        let conditions =
+            if let IndexRole::Unique(conditions) = &self.role { conditions.as_slice() } else { &[] };
+        self.keys.iter().chain(conditions).any(Expr::reads_collections)
+    }
+}
+
+impl Test {
+    pub fn exprs(&self) -> &[Expr] {
+        match self {
+            Self::Require(condition) => std::slice::from_ref(condition),
+            Self::Unique(keys, _) => keys,
+        }
+    }
+}
+
+impl Measure {
+    pub fn exprs(&self) -> &[Expr] {
+        match self {
+            Self::Computed(expr) => std::slice::from_ref(expr),
+            Self::Judged { values, .. } => values,
+        }
+    }
+
+    pub(super) fn exprs_mut(&mut self) -> &mut [Expr] {
+        match self {
+            Self::Computed(expr) => std::slice::from_mut(expr),
+            Self::Judged { values, .. } => values,
+        }
+    }
+}
+
+impl Wording {
+    pub(super) fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
+        let holes = self.message.iter_mut().chain(&mut self.hint).flatten().filter_map(|piece| match piece {
+            Piece::Hole(expr) => Some(expr),
+            Piece::Text(_) => None,
+        });
+        let positions = self.at.iter_mut().flat_map(|segment| match segment {
+            Segment::Element(pair) => pair.as_mut_slice(),
+            _ => &mut [],
+        });
+        self.values.iter_mut().map(|value| &mut value.expr).chain(holes).chain(positions)
+    }
+}

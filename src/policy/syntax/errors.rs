@@ -1,0 +1,80 @@
+//! The parser's complaints, in the words of someone who knows Python.
+
+use pest::error::{Error, ErrorVariant, InputLocation};
+
+use super::Rule;
+use super::lower::Lowering;
+use crate::diagnostic::{Diagnostic, clip};
+
+pub fn explain(error: &Error<Rule>, text: &str, lowering: Lowering<'_>) -> Diagnostic {
+    let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+    let rest = text[at..].trim_start();
+    let (at, found) = (text.len() - rest.len(), token(rest));
+    let expected = match &error.variant {
+        ErrorVariant::ParsingError { positives, .. } => expectation(positives),
+        ErrorVariant::CustomError { .. } => "something simpler",
+    };
+    let message = match found {
+        "" => format!("expected {expected}, but the line ends"),
+        found => format!("expected {expected}, found `{}`", clip(found)),
+    };
+    lowering.error(at..at + found.len(), message).with_help(advice(&text[..at], found).map(str::to_owned))
+}
+
+/// The word or the run of one symbol that `text` starts with.
+pub fn token(text: &str) -> &str {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let Some(first) = text.chars().next() else { return "" };
+    let same_kind = |c: char| if is_word(first) { is_word(c) } else { c == first };
+    &text[..text.find(|c| !same_kind(c)).unwrap_or(text.len())]
+}
+
+/// The most telling of the things that could have come next.
+fn expectation(rules: &[Rule]) -> &'static str {
+    const PHRASES: [(&[Rule], &str); 17] = [
+        (&[Rule::kw_else], "`else`"),
+        (&[Rule::kw_of], "`of`"),
+        (&[Rule::kw_in], "`in`"),
+        (&[Rule::kw_at], "`at`"),
+        (&[Rule::kw_when], "`when`"),
+        (&[Rule::equals], "`=`"),
+        (&[Rule::points], "a number of points"),
+        (&[Rule::expression, Rule::negation, Rule::operand, Rule::number, Rule::question], "a value"),
+        (&[Rule::comparator, Rule::kw_and, Rule::additive], "an operator"),
+        (&[Rule::template, Rule::string], "text in double quotes"),
+        (&[Rule::level], "`warning` or `error`"),
+        (&[Rule::parameters], "parameters in brackets"),
+        (&[Rule::name], "a name"),
+        (&[Rule::word], "a field's name"),
+        (&[Rule::kw_for], "`for` or `{`"),
+        (&[Rule::template_text, Rule::hole], "text, or an expression in braces"),
+        (&[Rule::EOI], "the end of the line"),
+    ];
+    let applies = |(known, _): &&(&[Rule], &str)| known.iter().any(|rule| rules.contains(rule));
+    PHRASES.iter().find(applies).map_or("something else", |(_, phrase)| phrase)
+}
+
+fn advice(before: &str, found: &str) -> Option<&'static str> {
+    Some(match found {
+        "=" => "to compare, write `==`",
+        "&&" | "&" => "write `and`",
+        "||" | "|" => "write `or`",
+        "!" => "write `not`",
+        "is" => "write `== null` or `!= null`",
+        "(" => "there are no methods: write `lower(x)`, not `x.lower()`",
+        "for" => "a sequence stands alone in a call, or in `[…]`",
+        "," if before.ends_with(|c: char| c.is_ascii_digit()) => "group digits with `_`, as in 5_000_000",
+        "," => "a list is written `[a, b]`, and a sequence beside other arguments `[… for …]`",
+        ":" if before.starts_with("message") || before.starts_with("hint") => {
+            "braces hold only an expression; try `round(x, 2)`"
+        }
+        "“" | "”" | "（" | "）" | "，" | "。" | "：" | "【" | "】" | "＝" => {
+            "this is a full-width mark; type its ASCII form"
+        }
+        "" => "a clause ends with its line; put it in brackets to go on",
+        _ if before.trim_end().ends_with('.') || found == "." => {
+            "a field with an unusual name is reached as `x[\"unit price\"]`"
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,191 @@
+//! The one way to a workspace's files, which lets nothing lead outside it.
+
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use walkdir::{DirEntry, WalkDir};
+
+use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
+use crate::materials;
+
+pub struct Folder {
+    /// With every symlink resolved.
+    root: PathBuf,
+}
+
+/// A path or a glob, from a folder down.
+#[derive(Clone)]
+pub struct Pattern {
+    /// The leading parts, which hold no wildcard.
+    fixed: Vec<String>,
+    glob: Option<Glob>,
+}
+
+#[derive(Clone)]
+struct Glob {
+    text: String,
+    matcher: GlobMatcher,
+}
+
+impl Pattern {
+    /// The error is a code and a message.
+    pub fn parse(text: &str) -> Result<Self, (&'static str, String)> {
+        let parts: Vec<_> = text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+        if text.starts_with(['/', '\\', '~']) || text.contains(':') || parts.contains(&"..") {
+            return Err((
+                "outside_workspace",
+                format!("`{text}` must be a path within the workspace, without `..`"),
+            ));
+        }
+        let (fixed, rest) =
+            parts.split_at(parts.iter().take_while(|part| !part.contains(['*', '?', '[', '{'])).count());
+        let glob = (!rest.is_empty()).then(|| {
+            let text = rest.join("/");
+            // `REPORT.JSON` must not be passed over in silence.
+            let glob = GlobBuilder::new(&text).literal_separator(true).case_insensitive(true).build();
+            glob.map(|glob| Glob { text, matcher: glob.compile_matcher() })
+                .map_err(|error| ("manifest", error.to_string()))
+        });
+        if fixed.is_empty() && (rest.len() != 1 || text.contains("**")) {
+            return Err((
+                "manifest",
+                format!("`{text}` must start with a folder, so that outputs and materials stay apart"),
+            ));
+        }
+        Ok(Self { fixed: fixed.iter().map(|part| (*part).to_owned()).collect(), glob: glob.transpose()? })
+    }
+
+    /// The same pattern from within `folder`, if it starts there.
+    pub fn within(&self, folder: &str) -> Option<Self> {
+        let (first, rest) = self.fixed.split_first()?;
+        (first == folder).then(|| Self { fixed: rest.to_vec(), glob: self.glob.clone() })
+    }
+
+    pub fn is_glob(&self) -> bool {
+        self.glob.is_some()
+    }
+
+    pub fn text(&self) -> String {
+        let parts: Vec<_> =
+            self.fixed.iter().chain(self.glob.iter().map(|glob| &glob.text)).map(String::as_str).collect();
+        parts.join("/")
+    }
+}
+
+impl Folder {
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        let root = path.canonicalize().ok().filter(|root| root.is_dir());
+        root.map(|root| Self { root })
+            .ok_or_else(|| Diagnostic::error("usage", format!("there is no folder `{}`", path.display())))
+    }
+
+    /// The name of `other` in reports: its path from here, if it lies within.
+    pub fn name_of(&self, other: &Self) -> Option<String> {
+        other.root.strip_prefix(&self.root).ok().map(slashed)
+    }
+
+    /// The path of a name that [`Self::matching`] gave.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        self.root.join(name)
+    }
+
+    /// The path of a file, which need not exist.
+    pub fn resolve(&self, name: &str) -> Result<PathBuf, Diagnostic> {
+        let path = self.path_of(name);
+        let real = path.ancestors().find_map(|existing| existing.canonicalize().ok());
+        if real.is_some_and(|real| real.starts_with(&self.root)) {
+            return Ok(path);
+        }
+        Err(Diagnostic::error(
+            "outside_workspace",
+            format!("`{name}` is a link that leads outside the workspace"),
+        )
+        .with_help("copy the file in instead".to_owned()))
+    }
+
+    /// The names of the files that a pattern stands for, in order. A plain path stands for itself.
+    pub fn matching(&self, pattern: &Pattern) -> Result<Vec<String>, Diagnostic> {
+        let fixed = pattern.fixed.join("/");
+        let Some(glob) = &pattern.glob else { return self.resolve(&fixed).map(|_| vec![fixed]) };
+        let depth = if glob.text.contains("**") { usize::MAX } else { glob.text.split('/').count() };
+        self.walk(&fixed, depth, |name| glob.matcher.is_match(name))
+    }
+
+    /// The wanted files under `folder`. Hidden files and Office's lock files are left out.
+    fn walk(
+        &self,
+        folder: &str,
+        depth: usize,
+        wanted: impl Fn(&Path) -> bool,
+    ) -> Result<Vec<String>, Diagnostic> {
+        let start = self.resolve(folder)?;
+        if !start.is_dir() {
+            return Ok(Vec::new());
+        }
+        let shown = |entry: &DirEntry| {
+            entry.depth() == 0
+                || ![".", "~$"].iter().any(|mark| entry.file_name().to_string_lossy().starts_with(mark))
+        };
+        let mut names = Vec::new();
+        for entry in WalkDir::new(&start)
+            .follow_links(true)
+            .max_depth(depth)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(shown)
+        {
+            let (path, is_link, is_folder) = match &entry {
+                Ok(entry) => (entry.path(), entry.path_is_symlink(), entry.file_type().is_dir()),
+                // A link to nothing is a missing file, for its reader to report.
+                Err(error) if error.path().is_some_and(|path| path.is_symlink() && !path.exists()) => {
+                    (error.path().unwrap_or(&start), true, false)
+                }
+                Err(error) => {
+                    return Err(Diagnostic::error(
+                        "unreadable",
+                        format!("`{folder}` cannot be listed: {error}"),
+                    ));
+                }
+            };
+            let is_wanted = !is_folder && path.strip_prefix(&start).is_ok_and(&wanted);
+            let name = slashed(path.strip_prefix(&self.root).unwrap_or(path));
+            if is_link && (is_wanted || is_folder) {
+                self.resolve(&name)?;
+            }
+            names.extend(is_wanted.then_some(name));
+        }
+        Ok(names)
+    }
+
+    pub fn read(&self, name: &str) -> Result<SourceFile, Diagnostic> {
+        materials::decode_definition(&self.resolve(name)?, name.to_owned())
+    }
+
+    /// Reads the files under `folder` that have one of these extensions, and warns of others that look meant to be read.
+    pub fn read_all(
+        &self,
+        folder: &str,
+        extensions: &[&str],
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<SourceFile> {
+        let mut files = Vec::new();
+        for name in diagnostics.keep(self.walk(folder, usize::MAX, |_| true)).unwrap_or_default() {
+            let ends_in = |extension: &&str| {
+                name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
+            };
+            if extensions.iter().any(ends_in) {
+                files.extend(diagnostics.keep(self.read(&name)));
+            } else if !ends_in(&"md") {
+                let help = format!("only `.{}` files are read there", extensions.join("`, `."));
+                diagnostics.push(
+                    Diagnostic::warning("ignored_file", format!("`{name}` is ignored")).with_help(help),
+                );
+            }
+        }
+        files
+    }
+}
+
+fn slashed(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+}

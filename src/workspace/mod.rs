@@ -1,0 +1,111 @@
+//! A workspace: its folder, its compiled definitions, and the reading of its records.
+
+mod brief;
+mod folder;
+mod inputs;
+mod load;
+mod manifest;
+mod reading;
+mod scaffold;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use brief::Brief;
+pub use folder::{Folder, Pattern};
+pub use inputs::Inputs;
+pub use manifest::{Manifest, deserialize};
+pub use reading::{Collected, FileProblem};
+
+use crate::cases::{self, TestRun};
+use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::framework::Framework;
+use crate::policy::Program;
+use crate::{Error, Report};
+
+/// A loaded workspace: frameworks and policies, checked and compiled once.
+///
+/// It is `Send + Sync` and cheap to clone. Records are read afresh by each check.
+#[derive(Clone)]
+pub struct Workspace(pub(crate) Arc<Definitions>);
+
+pub struct Definitions {
+    pub folder: Folder,
+    pub manifest: Manifest,
+    pub program: Program,
+    /// By collection.
+    pub feeds: Vec<Feed>,
+    pub framework_files: Vec<SourceFile>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Where a collection's records come from, and what they must look like.
+pub struct Feed {
+    pub pattern: Pattern,
+    pub framework: Framework,
+    pub optional: bool,
+}
+
+impl Workspace {
+    /// Loads the workspace in `folder`, reporting all that is wrong with it at once.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        load::load(folder.as_ref()).map(|definitions| Self(Arc::new(definitions)))
+    }
+
+    /// The nearest folder, from `start` upwards, that holds an `iwe.yaml`.
+    pub fn find(start: impl AsRef<Path>) -> Result<PathBuf, Error> {
+        let start = std::path::absolute(&start).unwrap_or_else(|_| start.as_ref().to_owned());
+        let found = start.ancestors().find(|folder| folder.join(manifest::FILE).is_file());
+        found.map(Path::to_owned).ok_or_else(|| {
+            let help = "name a workspace's folder, or make one with `iwe init`".to_owned();
+            Diagnostic::error("no_workspace", "there is no iwe.yaml in this folder or above it")
+                .with_help(help)
+                .into()
+        })
+    }
+
+    /// Writes a small workspace that passes into `folder`, and returns the paths of its files from there.
+    /// It overwrites nothing.
+    pub fn init(folder: impl AsRef<Path>) -> Result<Vec<&'static str>, Error> {
+        Ok(scaffold::write(folder.as_ref())?)
+    }
+
+    /// The name in its manifest.
+    pub fn name(&self) -> &str {
+        &self.0.manifest.name
+    }
+
+    /// What loaded but deserves a look, such as a rule that compares every pair of records.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Judges the files under `outputs/`.
+    pub fn check(&self) -> Result<Report, Error> {
+        self.check_with(Inputs::new())
+    }
+
+    /// Judges other outputs, or on another day.
+    pub fn check_with(&self, inputs: Inputs) -> Result<Report, Error> {
+        let today = inputs.day(&self.0.program);
+        Report::new(self.clone(), reading::collect(&self.0, inputs)?, today).unless_materials_are_broken()
+    }
+
+    /// Describes the frameworks and rules to a person or an agent.
+    pub fn explain(&self) -> Brief {
+        Brief::new(&self.0)
+    }
+
+    /// Runs the cases under `tests/`. `inputs` gives the records that they start from.
+    pub fn test(&self, inputs: Inputs) -> Result<TestRun, Error> {
+        let today = inputs.day(&self.0.program);
+        cases::run(self, &reading::collect(&self.0, inputs)?, today)
+    }
+}
+
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Workspace").field("name", &self.name()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,146 @@
+//! Finds and reads the records of every collection.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::load::OUTPUTS;
+use super::{Definitions, Folder, Inputs};
+use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
+use crate::facts::{Flaw, Record, SourceId};
+use crate::materials::{self, Source, Target, Unreadable};
+use crate::policy::CollectionId;
+use crate::{Error, parallel};
+
+/// Below this many bytes in all, files are read on one thread.
+const PARALLEL_BYTES: u64 = 512 << 10;
+
+/// The records as they were read, before any is judged.
+#[derive(Clone)]
+pub struct Collected {
+    /// By collection.
+    pub records: Vec<Vec<Record>>,
+    pub sources: Vec<Arc<Source>>,
+    pub problems: Vec<FileProblem>,
+}
+
+/// Something wrong with a file, and not with one of its records.
+#[derive(Clone)]
+pub struct FileProblem {
+    pub collection: CollectionId,
+    pub rule: &'static str,
+    /// `None` for JSON given in memory.
+    pub source: Option<SourceId>,
+    pub problem: Unreadable,
+}
+
+struct Job {
+    collection: CollectionId,
+    name: String,
+    input: Input,
+}
+
+enum Input {
+    File(PathBuf),
+    Memory(String),
+    /// A glob that matched no file.
+    Nothing,
+}
+
+pub fn collect(workspace: &Definitions, inputs: Inputs) -> Result<Collected, Error> {
+    let jobs = plan(workspace, inputs)?;
+    let bytes = jobs.iter().map(|job| {
+        if let Input::File(path) = &job.input { path.metadata().map_or(0, |data| data.len()) } else { 0 }
+    });
+    let is_large = bytes
+        .scan(0, |total, bytes| Some(*total += bytes).map(|()| *total))
+        .any(|total| total > PARALLEL_BYTES);
+    let readings = parallel::map(jobs.len(), if is_large { 1 } else { 64 }, |id| {
+        let Job { collection, name, input } = &jobs[id];
+        let target =
+            Target { shapes: &workspace.program.shapes, shape: workspace.feeds[*collection].framework.shape };
+        match input {
+            Input::File(path) => materials::read_file(path, name.clone(), id, target),
+            Input::Memory(json) => materials::read_memory(name.clone(), json.clone(), target),
+            Input::Nothing => materials::read_memory(name.clone(), "[]".to_owned(), target),
+        }
+    });
+
+    let mut collected = Collected {
+        records: vec![Vec::new(); workspace.feeds.len()],
+        sources: Vec::new(),
+        problems: Vec::new(),
+    };
+    let place = |id: SourceId| Some(id).filter(|id| !matches!(jobs[*id].input, Input::Memory(_)));
+    for (id, (job, mut reading)) in jobs.iter().zip(readings).enumerate() {
+        let (collection, records) = (job.collection, &mut collected.records[job.collection]);
+        if records.is_empty() {
+            *records = reading.records
+        } else {
+            records.append(&mut reading.records)
+        }
+        collected.sources.push(Arc::new(reading.source));
+        let unreadable =
+            |problem| FileProblem { collection, rule: Flaw::UNREADABLE, source: place(id), problem };
+        collected.problems.extend(reading.problems.into_iter().map(unreadable));
+    }
+    for (collection, definition) in workspace.program.collections.iter().enumerate() {
+        let Some(id) = jobs.iter().position(|job| job.collection == collection) else { continue };
+        let unmatched = matches!(jobs[id].input, Input::Nothing);
+        let explained = collected.problems.iter().any(|problem| problem.collection == collection);
+        if collected.records[collection].is_empty()
+            && (definition.is_output || unmatched)
+            && !workspace.feeds[collection].optional
+            && !explained
+        {
+            let reason = if unmatched { ": no file matches" } else { "" };
+            let problem = Unreadable::at(0, format!("`{}` has no records{reason}", definition.name));
+            collected.problems.push(FileProblem {
+                collection,
+                rule: Flaw::NO_RECORDS,
+                source: place(id),
+                problem,
+            });
+        }
+    }
+    Ok(collected)
+}
+
+fn plan(workspace: &Definitions, mut inputs: Inputs) -> Result<Vec<Job>, Error> {
+    let mut diagnostics = Diagnostics::default();
+    let elsewhere = inputs.outputs.as_ref().map(|path| {
+        Folder::open(path).map(|folder| {
+            let name =
+                workspace.folder.name_of(&folder).unwrap_or_else(|| path.to_string_lossy().into_owned());
+            (folder, if name.is_empty() { name } else { format!("{}/", name.trim_end_matches('/')) })
+        })
+    });
+    let elsewhere = elsewhere.transpose()?;
+
+    let mut jobs = Vec::new();
+    for (collection, (feed, definition)) in
+        workspace.feeds.iter().zip(&workspace.program.collections).enumerate()
+    {
+        if let Some(json) = inputs.json.remove(&definition.name) {
+            jobs.push(Job { collection, name: definition.name.clone(), input: Input::Memory(json) });
+            continue;
+        }
+        let (folder, prefix, pattern) = match (&elsewhere, feed.pattern.within(OUTPUTS)) {
+            (Some((folder, prefix)), Some(pattern)) => (folder, prefix.as_str(), pattern),
+            _ => (&workspace.folder, "", feed.pattern.clone()),
+        };
+        let Some(names) = diagnostics.keep(folder.matching(&pattern)) else { continue };
+        if names.is_empty() {
+            jobs.push(Job { collection, name: format!("{prefix}{}", pattern.text()), input: Input::Nothing });
+        }
+        let files = names.iter().map(|name| (format!("{prefix}{name}"), folder.path_of(name)));
+        let present =
+            files.filter(|(_, path)| !feed.optional || pattern.is_glob() || path.symlink_metadata().is_ok());
+        jobs.extend(present.map(|(name, path)| Job { collection, name, input: Input::File(path) }));
+    }
+    for name in inputs.json.keys() {
+        let help = did_you_mean(name, workspace.manifest.collections.keys());
+        diagnostics
+            .push(Diagnostic::error("usage", format!("there is no collection `{name}`")).with_help(help));
+    }
+    if diagnostics.errors() == 0 { Ok(jobs) } else { Err(Error::Invalid(diagnostics.into_sorted())) }
+}
