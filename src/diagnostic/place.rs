@@ -111,20 +111,26 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// Bytes kept on each side of the marked part, and of that part itself.
-    pub const REACH: usize = 90;
+    /// A line shorter than about this many bytes is shown whole.
+    pub const WHOLE_LINE: usize = 130;
+    /// Of a longer one, the bytes kept on each side of the marked part, and of that part itself.
+    const REACH: usize = 45;
 
     pub fn cut(text: &str, marked: Range<usize>) -> Self {
-        let start = text.floor_char_boundary(marked.start);
         let near = |offset: usize| text.floor_char_boundary(offset);
-        let earliest = near(start.saturating_sub(Self::REACH));
-        let latest = near(marked.end.clamp(start, start + Self::REACH) + Self::REACH);
-        let line_start = text[earliest..start].rfind('\n').map(|at| earliest + at + 1);
-        let line_end = text[start..latest].find(['\r', '\n']).map(|at| start + at);
-        let (from, to) = (line_start.unwrap_or(earliest), line_end.unwrap_or(latest));
+        let start = near(marked.start);
+        let (earliest, latest) =
+            (near(start.saturating_sub(Self::WHOLE_LINE)), near(start + Self::WHOLE_LINE));
+        let line_start = text[earliest..start].rfind('\n').map_or(earliest, |at| earliest + at + 1);
+        let line_end = text[start..latest].find(['\r', '\n']).map_or(latest, |at| start + at);
+        let (mut from, mut to) = (line_start, line_end);
+        if to - from >= Self::WHOLE_LINE - 3 {
+            from = from.max(near(start.saturating_sub(Self::REACH)));
+            to = to.min(near(marked.end.clamp(start, start + Self::REACH) + Self::REACH));
+        }
 
-        let lead = if line_start.is_none() && from > 0 { "…" } else { "" };
-        let tail = if line_end.is_none() && to < text.len() { "…" } else { "" };
+        let lead = if from > 0 && !text[..from].ends_with('\n') { "…" } else { "" };
+        let tail = if to < text.len() && !text[to..].starts_with(['\r', '\n']) { "…" } else { "" };
         let shifted = |offset: usize| offset - from + lead.len();
         let end = near(marked.end.clamp(start, to));
         Self { line: format!("{lead}{}{tail}", &text[from..to]), marked: shifted(start)..shifted(end) }

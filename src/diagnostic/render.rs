@@ -4,7 +4,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::{Excerpt, Location, Severity, one_line};
 
-const WIDTH: usize = 120;
+/// Wider than any excerpt, as those are cut to size already.
+const WIDTH: usize = 1000;
 
 /// The parts of a diagnostic or a finding that are drawn.
 pub struct Annotated<'a> {
@@ -33,21 +34,32 @@ impl Annotated<'_> {
             Severity::Warning => Level::WARNING,
         };
         let mut group = Group::with_title(level.primary_title(one_line(self.message)).id(self.code));
-        if let Some(at) = self.at {
-            // The excerpt may begin in mid-line, so the column cannot be left to the snippet.
-            let origin = Origin::path(one_line(&at.file)).line(at.line as usize);
-            group = group.element(origin.char_column(at.column as usize));
-        }
-        match (self.at, self.excerpt) {
-            (Some(at), Some(excerpt)) => {
-                let mark =
-                    AnnotationKind::Primary.span(excerpt.marked.clone()).label(self.label.map(one_line));
+        let at = self.at.map(|at| (one_line(&at.file), at.line as usize, at.column as usize));
+        let label = self.label.map(one_line);
+        match (&at, self.excerpt) {
+            (Some((file, line, _)), Some(excerpt)) => {
+                let mark = AnnotationKind::Primary.span(excerpt.marked.clone()).label(label);
                 group = group
-                    .element(Snippet::source(&excerpt.line).line_start(at.line as usize).annotation(mark));
+                    .element(Snippet::source(&excerpt.line).path(&**file).line_start(*line).annotation(mark));
             }
-            _ => group = group.elements(self.label.map(|label| Level::NOTE.message(one_line(label)))),
+            _ => {
+                let origin = at
+                    .iter()
+                    .map(|(file, line, column)| Origin::path(&**file).line(*line).char_column(*column));
+                group = group.elements(origin).elements(label.map(|label| Level::NOTE.message(label)));
+            }
         }
         group = group.elements(self.help.map(|help| Level::HELP.message(one_line(help))));
-        renderer.term_width(WIDTH).render(&[group])
+        let mut drawn = renderer.term_width(WIDTH).render(&[group]);
+
+        // The snippet counts its column from the start of the excerpt, which may begin in mid-line.
+        if let (Some((file, line, column)), Some(title)) = (&at, drawn.find('\n')) {
+            let place = format!("{file}:{line}:");
+            if let Some(start) = drawn[title..].find(&place).map(|found| title + found + place.len()) {
+                let digits = drawn[start..].bytes().take_while(u8::is_ascii_digit).count();
+                drawn.replace_range(start..start + digits, &column.to_string());
+            }
+        }
+        drawn
     }
 }

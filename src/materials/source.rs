@@ -254,10 +254,10 @@ impl Source {
     }
 
     pub fn excerpt(&self, place: &Place) -> Option<Excerpt> {
-        let reach = 2 * Excerpt::REACH;
+        let reach = Excerpt::WHOLE_LINE + 8;
         let mut buffer = Vec::new();
         let window =
-            self.window(place.bytes.start.saturating_sub(reach as u64), 3 * reach, &mut buffer).ok()?;
+            self.window(place.bytes.start.saturating_sub(reach as u64), 2 * reach, &mut buffer).ok()?;
         let [start, end] =
             [place.bytes.start, place.bytes.end].map(|at| at.saturating_sub(window.start) as usize);
         (!window.text.is_empty()).then(|| Excerpt::cut(window.text, start..end))

@@ -52,8 +52,11 @@ impl Inputs {
     pub(super) fn day(&self, program: &Program) -> Date {
         // Finding the time zone takes longer than checking a small workspace.
         let local = || {
-            let day =
-                if program.reads_today { jiff::ZonedDateTime::now().date() } else { jiff::civil::Date::default() };
+            let day = if program.reads_today {
+                jiff::ZonedDateTime::now().date()
+            } else {
+                jiff::civil::Date::default()
+            };
             Date::new(day.year() as u32, day.month() as u32, day.day() as u32)
         };
         self.today.or_else(local).unwrap_or_else(|| unreachable!("the clock shows a date"))
