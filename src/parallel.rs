@@ -20,3 +20,12 @@ pub fn map_with<S, T: Send>(
     }
     (0..len).into_par_iter().with_min_len(grain.div_ceil(4).max(1)).map_init(state, work).collect()
 }
+
+/// Like [`map`], for items that the work takes over.
+pub fn consume<I: Send, T: Send>(items: Vec<I>, grain: usize, work: impl Fn(I) -> T + Send + Sync) -> Vec<T> {
+    if items.len() <= grain {
+        items.into_iter().map(work).collect()
+    } else {
+        items.into_par_iter().map(work).collect()
+    }
+}

@@ -43,7 +43,7 @@ impl Position {
             Some(last) => (1 + memchr::memchr_iter(b'\n', &bytes[..last]).count(), &text[last + 1..]),
             None => (0, text),
         };
-        Self { lines: lines as u32, columns: last_line.chars().count() as u32 }
+        Self { lines: lines as u32, columns: bytecount::num_chars(last_line.as_bytes()) as u32 }
     }
 
     pub fn then(self, more: Self) -> Self {

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
+use super::GRAIN;
 use super::index::{Index, Members};
-use super::{Evaluator, GRAIN};
 use crate::diagnostic::clip;
-use crate::facts::{Date, Fault, Flaw, Key, Record, Value, pointer};
+use crate::facts::{Batch, Date, Fault, Flaw, Record, Value, pointer};
 use crate::framework::Framework;
 use crate::parallel;
 use crate::policy::{CollectionId, IndexId, IndexRole, Program};
@@ -19,6 +18,7 @@ pub struct Dataset {
     pub tables: Vec<Table>,
     pub(super) indexes: Vec<Index>,
     pub today: Date,
+    pub(super) empty: Batch,
 }
 
 pub struct Table {
@@ -30,12 +30,21 @@ pub struct Table {
 
 impl Table {
     pub fn new(records: Vec<Record>, framework: &Framework) -> Self {
-        let flaws = parallel::map(records.len(), GRAIN, |row| {
-            Some(framework.flaws(&records[row])).filter(|flaws| !flaws.is_empty()).map(Box::new)
-        });
-        let sound = flaws.iter().map(Option::is_none).collect();
-        let flaws = (0..).zip(flaws).filter_map(|(row, flaws)| Some((row, *flaws?))).collect();
+        let flawed = |block: usize| {
+            let rows = (block * 4 * GRAIN..records.len()).take(4 * GRAIN);
+            rows.map(|row| (row as Row, framework.flaws(&records[row])))
+                .filter(|(_, flaws)| !flaws.is_empty())
+                .collect::<Vec<_>>()
+        };
+        let flaws: BTreeMap<_, _> =
+            parallel::map(records.len().div_ceil(4 * GRAIN), 1, flawed).into_iter().flatten().collect();
+        let mut sound = vec![true; records.len()];
+        flaws.keys().for_each(|row| sound[*row as usize] = false);
         Self { records, sound, flaws }
+    }
+
+    pub(super) fn mark_unsound(&mut self, row: Row) {
+        self.sound[row as usize] = false;
     }
 
     pub fn len(&self) -> usize {
@@ -56,50 +65,14 @@ impl Table {
 impl Dataset {
     pub fn new(program: &Program, tables: Vec<Table>, today: Date) -> Self {
         let indexes = program.indexes.iter().map(|plan| Index::new(plan.memos)).collect();
-        let mut data = Self { tables, indexes, today };
-        // Keys come first, since they decide which records are sound. After that, an index waits
-        // only if its keys read other collections.
-        let plans = &program.indexes;
-        let ids: Vec<_> = (0..plans.len()).collect();
-        let together = |_: &IndexId, next: &IndexId| !plans[*next].reads_others();
-        let (keys, others) =
-            ids.split_at(plans.iter().take_while(|plan| plan.role == IndexRole::Key).count());
-        data.build(program, keys);
-        for &index in keys {
-            let sound = &mut data.tables[plans[index].collection].sound;
-            (0..).zip(sound).for_each(|(row, sound)| {
-                *sound &= matches!(data.indexes[index].group_of(row), Members::One(_))
-            });
-        }
-        others.chunk_by(together).for_each(|wave| data.build(program, wave));
+        let mut data = Self { tables, indexes, today, empty: Batch::empty(&program.shapes) };
+        data.build_indexes(program);
         data
     }
 
     /// The grain for a handful of tasks that each run over whole tables.
     pub(super) fn task_grain(&self) -> usize {
         if self.tables.iter().map(Table::len).sum::<usize>() > 8 * GRAIN { 1 } else { usize::MAX }
-    }
-
-    fn build(&mut self, program: &Program, wave: &[IndexId]) {
-        let built = parallel::map(wave.len(), self.task_grain(), |at| {
-            let (plan, faults) = (&program.indexes[wave[at]], Mutex::new(BTreeMap::new()));
-            let key = |evaluator: &mut Evaluator<'_>, row: usize| {
-                evaluator.key_of(wave[at], row as Row).unwrap_or_else(|fault| {
-                    _ = faults.lock().map(|mut faults| faults.insert(row as Row, fault));
-                    Key::NONE
-                })
-            };
-            let keys = parallel::map_with(
-                self.tables[plan.collection].len(),
-                8 * GRAIN,
-                || Evaluator::new(program, self),
-                key,
-            );
-            Index::build(keys, faults.into_inner().unwrap_or_default(), plan.memos)
-        });
-        for (id, index) in wave.iter().zip(built) {
-            self.indexes[*id] = index;
-        }
     }
 
     /// The sound records with this key. A record whose own key faulted could be one of them.

@@ -1,12 +1,11 @@
 //! The evaluator of expressions.
 
 use super::index::Members;
+use super::scratch::Scratch;
 use super::similarity::Profiles;
 use super::{Dataset, Row, Score};
-use crate::facts::{Fault, Key, KeyWriter, Number, Value};
-use crate::policy::{
-    CollectionId, Comparison, Expr, FieldRef, IndexId, Op, Operator, Probe, Program, SUBJECT,
-};
+use crate::facts::{Fault, Key, KeyWriter, Number, Stored, Value};
+use crate::policy::{CollectionId, Comparison, Expr, IndexId, Op, Operator, Probe, Program, SUBJECT};
 
 pub(super) type Evaluated<T> = Result<T, Fault>;
 
@@ -18,11 +17,12 @@ pub struct Evaluator<'a> {
     pub(super) program: &'a Program,
     pub(super) data: &'a Dataset,
     pub(super) row: Row,
-    pub(super) vars: Vec<Value<'a>>,
+    pub(super) vars: Vec<Stored<'a>>,
     /// By variable, the position that its loop is at or stopped at.
     pub(super) stops: Vec<usize>,
     /// The present rule's `let`s that have been worked out.
-    pub(super) names: Vec<Option<Value<'a>>>,
+    pub(super) names: Vec<Option<Stored<'a>>>,
+    pub(super) scratch: Scratch<'a>,
     /// By rule, for the present record.
     pub(super) passed: Vec<bool>,
     pub(super) score: Score,
@@ -33,13 +33,15 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, data: &'a Dataset) -> Self {
+        let scratch = Scratch::new(&data.empty);
         Self {
             program,
             data,
             row: 0,
-            vars: vec![Value::Null; program.vars],
+            vars: vec![scratch.null(); program.vars],
             stops: vec![RAN_OUT; program.vars],
             names: Vec::new(),
+            scratch,
             passed: vec![false; program.rules.len()],
             score: Score::FULL,
             steps: 0,
@@ -48,19 +50,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_subject(&mut self, collection: CollectionId, row: Row) {
         self.row = row;
-        self.vars[SUBJECT] = self.data.tables[collection].record(row).value();
+        self.vars[SUBJECT] = self.data.tables[collection].record(row).stored();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_rule(&mut self, steps: u64) {
         self.names.clear();
+        self.scratch.clear();
         self.steps = steps;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn spend(&mut self, steps: usize) -> Evaluated<()> {
         self.steps = self.steps.checked_sub(steps as u64).ok_or(Fault::BudgetSpent)?;
         Ok(())
@@ -68,31 +71,37 @@ impl<'a> Evaluator<'a> {
 
     /// Leaves are read in place, which spares most calls.
     #[inline(always)]
-    pub(super) fn value(&mut self, expr: &'a Expr) -> Evaluated<Value<'a>> {
+    pub(super) fn eval(&mut self, expr: &'a Expr) -> Evaluated<Stored<'a>> {
         match expr {
-            Expr::Path(var, fields) => Ok(follow(&self.vars[*var], fields)),
-            Expr::Const(value) => Ok(value.lend()),
+            Expr::Path(var, fields) => {
+                Ok(fields.iter().fold(self.vars[*var], |value, field| value.field(field.slot)))
+            }
+            Expr::Const(value) => Ok(self.scratch.lend(value)),
+            Expr::Apply(Op::Call(function), args) => self.call(*function, args),
             Expr::Apply(op, args) => self.apply(expr, op, args),
             Expr::Scan(scan) => self.scan(scan),
         }
     }
 
-    #[inline(always)]
+    /// For the rarer operations, where a call costs less than more code.
+    #[inline(never)]
+    pub(super) fn value(&mut self, expr: &'a Expr) -> Evaluated<Value<'a>> {
+        self.eval(expr).map(|handle| self.scratch.value(handle))
+    }
+
     pub(super) fn number(&mut self, expr: &'a Expr) -> Evaluated<Number> {
-        match self.value(expr)? {
-            Value::Number(number) => Ok(number),
-            _ => Err(Fault::Absent),
-        }
+        self.value(expr).and_then(Value::into_number)
     }
 
     pub(super) fn test(&mut self, expr: &'a Expr) -> Evaluated<bool> {
         match expr {
             Expr::Apply(Op::Compare(comparison), args) => {
-                let (left, right) = (self.value(&args[0])?, self.value(&args[1])?);
+                let (left, right) = (self.eval(&args[0])?, self.eval(&args[1])?);
                 match comparison {
-                    Comparison::Equal => Ok(left == right),
-                    Comparison::NotEqual => Ok(left != right),
-                    ordering => Ok(ordering.holds(left.order(&right).ok_or(Fault::Absent)?)),
+                    Comparison::Equal | Comparison::NotEqual => {
+                        Ok(self.scratch.equal(left, right) == (*comparison == Comparison::Equal))
+                    }
+                    ordering => Ok(ordering.holds(self.scratch.order(left, right).ok_or(Fault::Absent)?)),
                 }
             }
             Expr::Apply(Op::And, args) => self.all_hold(args),
@@ -106,10 +115,7 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Apply(Op::Not, args) => Ok(!self.test(&args[0])?),
             Expr::Apply(Op::Passes(rule), _) => Ok(self.passed[*rule]),
-            _ => match self.value(expr)? {
-                Value::Bool(flag) => Ok(flag),
-                _ => Err(Fault::Absent),
-            },
+            _ => self.eval(expr)?.as_bool().ok_or(Fault::Absent),
         }
     }
 
@@ -123,73 +129,111 @@ impl<'a> Evaluator<'a> {
         Ok(true)
     }
 
-    fn apply(&mut self, expr: &'a Expr, op: &'a Op, args: &'a [Expr]) -> Evaluated<Value<'a>> {
-        Ok(match op {
-            Op::Compare(_) | Op::And | Op::Or | Op::Not | Op::Passes(_) => Value::Bool(self.test(expr)?),
-            Op::Today => Value::Date(self.data.today),
-            Op::Score => Value::Number(self.score.low()),
-            Op::Named(name) => return self.named(*name, &args[0]),
-            Op::Field(field) => follow(&self.value(&args[0])?, std::slice::from_ref(field)),
-            Op::Lookup(collection) => return self.lookup(*collection, args),
-            Op::Arithmetic(operators) => Value::Number(self.arithmetic(operators, args)?),
-            Op::Call(function) => return self.call(*function, args),
-            Op::If => return self.choose(args),
-            Op::Default => return self.first_present(args),
-            Op::Element => self.element(args)?.map_or(Value::Null, |(_, element)| element),
-            Op::List => return self.list(args),
-            Op::InList => Value::Bool(self.in_list(args)?),
-            Op::InSet(set) => Value::Bool(set.contains(&self.key(args)?)),
-            Op::Matches(pattern) => Value::Bool(self.with_text(&args[0], |text| pattern.0.is_match(text))?),
-            Op::FindAll(pattern) => return self.find_all(&pattern.0, &args[0]),
+    /// Only dispatches, so that it needs no frame of its own.
+    fn apply(&mut self, expr: &'a Expr, op: &'a Op, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        match op {
+            Op::Compare(_) | Op::And | Op::Or | Op::Not | Op::Passes(_) => {
+                self.test(expr).map(|holds| self.scratch.bool(holds))
+            }
+            Op::Named(name) => self.named(*name, &args[0]),
+            Op::Field(field) => self.field(&args[0], field.slot),
+            Op::Lookup(collection) => self.lookup(*collection, args),
+            Op::Arithmetic(operators) => self.arithmetic(operators, args),
+            Op::Call(function) => self.call(*function, args),
+            Op::If => self.choose(args),
+            Op::Default => self.first_present(args),
+            Op::InList => self.in_list(args).map(|found| self.scratch.bool(found)),
+            Op::InSet(set) => self.key(args).map(|key| self.scratch.bool(set.contains(&key))),
+            Op::Matches(pattern) => self.matches(&pattern.0, &args[0]),
+            Op::Today | Op::Score | Op::Element | Op::List | Op::FindAll(_) => self.make(op, args),
             Op::Collection(_) => unreachable!("planning turns every loop over a collection into a probe"),
-        })
+        }
     }
 
-    fn named(&mut self, name: usize, expr: &'a Expr) -> Evaluated<Value<'a>> {
+    #[inline(never)]
+    fn make(&mut self, op: &'a Op, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        let value = match op {
+            Op::Today => Value::Date(self.data.today),
+            Op::Score => Value::Number(self.score.low()),
+            Op::Element => self.element(args)?.map_or(Value::Null, |(_, element)| element),
+            Op::FindAll(pattern) => self.find_all(&pattern.0, &args[0])?,
+            _ => {
+                self.spend(args.len())?;
+                Value::OwnedItems(args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>()?)
+            }
+        };
+        Ok(self.scratch.keep(value))
+    }
+
+    #[inline(never)]
+    fn field(&mut self, base: &'a Expr, slot: usize) -> Evaluated<Stored<'a>> {
+        Ok(self.eval(base)?.field(slot))
+    }
+
+    #[inline(never)]
+    fn named(&mut self, name: usize, expr: &'a Expr) -> Evaluated<Stored<'a>> {
         if let Some(Some(value)) = self.names.get(name) {
-            return Ok(value.clone());
+            return Ok(*value);
         }
-        let value = self.value(expr)?;
-        if self.names.len() <= name {
-            self.names.resize(name + 1, None);
+        let value = self.eval(expr)?;
+        while self.names.len() <= name {
+            self.names.push(None);
         }
-        self.names[name] = Some(value.clone());
+        self.names[name] = Some(value);
+        self.scratch.pin(value);
         Ok(value)
     }
 
-    fn arithmetic(&mut self, operators: &[Operator], args: &'a [Expr]) -> Evaluated<Number> {
-        let mut result = self.number(&args[0])?;
+    #[inline(never)]
+    fn arithmetic(&mut self, operators: &[Operator], args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        let mut result = self.eval(&args[0])?;
         for (operator, arg) in operators.iter().zip(&args[1..]) {
-            let operand = self.number(arg)?;
-            result = match operator {
-                Operator::Add => result.add(&operand),
-                Operator::Subtract => result.sub(&operand),
-                Operator::Multiply => result.mul(&operand),
-                Operator::Divide => result.div(&operand),
-                Operator::Remainder => result.rem(&operand),
-            }?;
+            let operand = self.eval(arg)?;
+            let small = result.as_small().zip(operand.as_small()).and_then(|(a, b)| match operator {
+                Operator::Add => a.add(b),
+                Operator::Subtract => a.sub(b),
+                Operator::Multiply => a.mul(b),
+                Operator::Divide => a.div(b),
+                Operator::Remainder => None,
+            });
+            result = match small {
+                Some(small) => self.scratch.number(small),
+                None => self.wide_arithmetic(*operator, result, operand)?,
+            };
         }
         Ok(result)
     }
 
-    fn choose(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+    #[inline(never)]
+    fn wide_arithmetic(&mut self, operator: Operator, a: Stored<'a>, b: Stored<'a>) -> Evaluated<Stored<'a>> {
+        let (a, b) = (self.scratch.value(a).into_number()?, self.scratch.value(b).into_number()?);
+        let result = match operator {
+            Operator::Add => a.add(&b),
+            Operator::Subtract => a.sub(&b),
+            Operator::Multiply => a.mul(&b),
+            Operator::Divide => a.div(&b),
+            Operator::Remainder => a.rem(&b),
+        };
+        Ok(self.scratch.keep(Value::Number(result?)))
+    }
+
+    #[inline(never)]
+    fn choose(&mut self, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
         let (branches, last) = args.as_chunks();
+        let mut chosen = &last[0];
         for [value, condition] in branches {
             if self.test(condition)? {
-                return self.value(value);
+                chosen = value;
+                break;
             }
         }
-        self.value(&last[0])
+        self.eval(chosen)
     }
 
-    fn first_present(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
-        let mut values = args.iter().map(|arg| self.value(arg));
-        values.find(|value| !matches!(value, Ok(Value::Null))).unwrap_or(Ok(Value::Null))
-    }
-
-    fn list(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
-        self.spend(args.len())?;
-        args.iter().map(|arg| self.value(arg)).collect::<Evaluated<_>>().map(Value::OwnedItems)
+    #[inline(never)]
+    fn first_present(&mut self, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        let found = args.iter().map(|arg| self.eval(arg)).find(|value| !value.is_ok_and(Stored::is_null));
+        found.unwrap_or(Ok(self.scratch.null()))
     }
 
     /// `list[position]` and its place from the start. Negative positions count from the end, as in Python.
@@ -201,22 +245,41 @@ impl<'a> Evaluator<'a> {
         Ok(position.and_then(|position| Some((position, list.element(position)?))))
     }
 
+    #[inline(never)]
     fn in_list(&mut self, args: &'a [Expr]) -> Evaluated<bool> {
-        let (needle, list) = (self.value(&args[0])?, self.value(&args[1])?);
-        let len = list.list_len().ok_or(Fault::Absent)?;
-        self.spend(len)?;
-        Ok((0..len).any(|position| list.element(position).is_some_and(|element| element == needle)))
+        let (needle, list) = (self.eval(&args[0])?, self.eval(&args[1])?);
+        self.find_element(list, |evaluator, _, element| Ok(evaluator.scratch.equal(needle, element)))
     }
 
-    fn lookup(&mut self, collection: CollectionId, key: &'a [Expr]) -> Evaluated<Value<'a>> {
+    /// Whether `test` holds of any element. Each costs a step, and frees what the one before it made.
+    #[inline(always)]
+    pub(super) fn find_element(
+        &mut self,
+        list: Stored<'a>,
+        mut test: impl FnMut(&mut Self, usize, Stored<'a>) -> Evaluated<bool>,
+    ) -> Evaluated<bool> {
+        let mark = self.scratch.mark();
+        for position in 0..self.scratch.list_len(list).ok_or(Fault::Absent)? {
+            self.spend(1)?;
+            self.scratch.release(mark);
+            let element = self.scratch.element(list, position);
+            if test(self, position, element)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn lookup(&mut self, collection: CollectionId, key: &'a [Expr]) -> Evaluated<Stored<'a>> {
         let index = self.program.collections[collection].key_index.ok_or(Fault::Absent)?;
         Ok(match self.find(index, key)? {
-            Members::One(row) => self.data.tables[collection].record(row).value(),
-            _ => Value::Null,
+            Members::One(row) => self.data.tables[collection].record(row).stored(),
+            _ => self.scratch.null(),
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn members(&mut self, probe: &'a Probe) -> Evaluated<Members<'a>> {
         let row = self.row;
         if probe.own {
@@ -226,40 +289,35 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline(always)]
     fn find(&mut self, index: IndexId, keys: &'a [Expr]) -> Evaluated<Members<'a>> {
         let key = self.key(keys)?;
         self.data.probe(self.program, index, |index| index.find(key))
     }
 
-    #[inline]
-    fn key(&mut self, parts: &'a [Expr]) -> Evaluated<Key> {
+    #[inline(never)]
+    pub(super) fn key(&mut self, parts: &'a [Expr]) -> Evaluated<Key> {
         self.key_unless(parts, |_| false)
     }
 
     /// The key of these values, or `Key::NONE` if one of them is `refused`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn key_unless(
         &mut self,
         parts: &'a [Expr],
-        refused: impl Fn(&Value<'a>) -> bool,
+        refused: impl Fn(Stored<'a>) -> bool,
     ) -> Evaluated<Key> {
         let (mark, mut wanted) = (self.keys.mark(), true);
-        let written = parts.iter().try_for_each(|part| {
-            let value = self.value(part)?;
-            wanted &= !refused(&value);
-            self.keys.push(&value);
-            Ok(())
-        });
+        for part in parts {
+            let value = self.eval(part).inspect_err(|_| _ = self.keys.finish(mark))?;
+            wanted &= !refused(value);
+            match (self.scratch.text(value), value.as_small()) {
+                (Some(text), _) => self.keys.push_text(text),
+                (_, Some(number)) => self.keys.push_small(number),
+                _ => self.keys.push(&self.scratch.value(value)),
+            }
+        }
         let key = self.keys.finish(mark);
-        written.map(|()| if wanted { key } else { Key::NONE })
-    }
-}
-
-#[inline(always)]
-fn follow<'a>(value: &Value<'a>, fields: &[FieldRef]) -> Value<'a> {
-    match value {
-        Value::Object(object) => object.follow(fields.iter().map(|field| field.slot)),
-        Value::Text(text) => Value::Text(text),
-        other => other.clone(),
+        Ok(if wanted { key } else { Key::NONE })
     }
 }

@@ -45,6 +45,7 @@ impl<'a> Evaluator<'a> {
         // A budget that was spent once is not spent again for the wording.
         self.begin_rule(if failure.fault == Some(Fault::BudgetSpent) { 0 } else { steps });
         self.stops.fill(RAN_OUT);
+        self.scratch.pin_all();
         let (rule, part) = (&self.program.rules[failure.rule()], failure.part.map(|part| part as usize));
         match (&rule.body, part, failure.fault) {
             (Body::Checks { checks, .. }, Some(part), fault) => {

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::evaluate::{Evaluated, Evaluator};
 use super::scan::KEPT_ELEMENT;
 use super::similarity;
-use crate::facts::{Date, Fault, Number, Value};
+use crate::facts::{Date, Fault, Number, Stored, Value};
 use crate::policy::{Expr, Function};
 
 /// Bytes of text that one step reads, and that one step makes.
@@ -16,24 +16,56 @@ const READ_PER_STEP: usize = 256;
 const MADE_PER_STEP: usize = 16;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn call(&mut self, function: Function, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+    /// The functions that rules call most, which need nothing but handles.
+    #[inline(never)]
+    pub(super) fn call(&mut self, function: Function, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        let part = match function {
+            Function::Year => Date::year,
+            Function::Month => Date::month,
+            Function::Day => Date::day,
+            Function::Len => return self.len(&args[0]),
+            Function::InText | Function::StartsWith | Function::EndsWith => {
+                return self.search(function, args);
+            }
+            _ => return self.compute(function, args),
+        };
+        let date = self.eval(&args[0])?.as_date();
+        Ok(date.map_or(self.scratch.null(), |date| self.scratch.number(i64::from(part(date)))))
+    }
+
+    #[inline(never)]
+    fn len(&mut self, arg: &'a Expr) -> Evaluated<Stored<'a>> {
+        let value = self.eval(arg)?;
+        let (len, bytes) = match self.scratch.text(value) {
+            Some(text) => (bytecount::num_chars(text.as_bytes()), text.len()),
+            None => (self.scratch.list_len(value).ok_or(Fault::Absent)?, 0),
+        };
+        self.spend(bytes / READ_PER_STEP)?;
+        Ok(self.scratch.number(len as i64))
+    }
+
+    #[inline(never)]
+    fn search(&mut self, function: Function, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
+        let (a, b) = (self.eval(&args[0])?, self.eval(&args[1])?);
+        let (a, b) = self.scratch.text(a).zip(self.scratch.text(b)).ok_or(Fault::Absent)?;
+        let found = match function {
+            Function::StartsWith => a.starts_with(b),
+            Function::EndsWith => a.ends_with(b),
+            _ => b.contains(a),
+        };
+        self.spend((a.len() + b.len()) / READ_PER_STEP)?;
+        Ok(self.scratch.bool(found))
+    }
+
+    #[inline(never)]
+    pub(super) fn matches(&mut self, regex: &Regex, text: &'a Expr) -> Evaluated<Stored<'a>> {
+        self.with_text(text, |text| regex.is_match(text)).map(|found| self.scratch.bool(found))
+    }
+
+    #[inline(never)]
+    fn compute(&mut self, function: Function, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
         let first = &args[0];
-        Ok(match function {
-            Function::Year => self.date_part(first, Date::year)?,
-            Function::Month => self.date_part(first, Date::month)?,
-            Function::Day => self.date_part(first, Date::day)?,
-            Function::Len => {
-                let value = self.value(first)?;
-                match value.list_len() {
-                    Some(len) => len.into(),
-                    None => self.read(&value)?.chars().count().into(),
-                }
-            }
-            Function::InText => Value::Bool(self.with_texts(args, |needle, text| text.contains(needle))?),
-            Function::StartsWith => {
-                Value::Bool(self.with_texts(args, |text, prefix| text.starts_with(prefix))?)
-            }
-            Function::EndsWith => Value::Bool(self.with_texts(args, |text, suffix| text.ends_with(suffix))?),
+        let value = match function {
             Function::Lower => self.rewrite(first, str::to_lowercase)?,
             Function::Upper => self.rewrite(first, str::to_uppercase)?,
             Function::Trim => self.rewrite(first, |text| text.trim().to_owned())?,
@@ -56,15 +88,9 @@ impl<'a> Evaluator<'a> {
             Function::Greatest => self.pick(args, Ordering::Greater)?,
             Function::Join => self.join(args)?,
             Function::Concat => self.concat(args)?,
-        })
-    }
-
-    #[inline(always)]
-    fn date_part(&mut self, date: &'a Expr, part: fn(Date) -> u32) -> Evaluated<Value<'a>> {
-        Ok(match self.value(date)? {
-            Value::Date(date) => Value::Number(i64::from(part(date)).into()),
-            _ => Value::Null,
-        })
+            _ => unreachable!("`call` has answered the others"),
+        };
+        Ok(self.scratch.keep(value))
     }
 
     #[inline]
@@ -74,16 +100,12 @@ impl<'a> Evaluator<'a> {
         Ok(text)
     }
 
-    #[inline]
-    pub(super) fn with_text<T>(&mut self, text: &'a Expr, work: impl FnOnce(&str) -> T) -> Evaluated<T> {
-        let value = self.value(text)?;
-        self.read(&value).map(work)
-    }
-
-    #[inline]
-    fn with_texts<T>(&mut self, args: &'a [Expr], work: impl FnOnce(&str, &str) -> T) -> Evaluated<T> {
-        let (a, b) = (self.value(&args[0])?, self.value(&args[1])?);
-        Ok(work(self.read(&a)?, self.read(&b)?))
+    #[inline(always)]
+    fn with_text<T>(&mut self, text: &'a Expr, work: impl FnOnce(&str) -> T) -> Evaluated<T> {
+        let handle = self.eval(text)?;
+        let text = self.scratch.text(handle).ok_or(Fault::Absent)?;
+        let (result, bytes) = (work(text), text.len());
+        self.spend(bytes / READ_PER_STEP).map(|()| result)
     }
 
     fn rewrite(&mut self, text: &'a Expr, rewrite: fn(&str) -> String) -> Evaluated<Value<'a>> {

@@ -6,9 +6,11 @@ mod explain;
 mod functions;
 mod grade;
 mod index;
+mod indexing;
 mod outcome;
 mod rules;
 mod scan;
+mod scratch;
 mod similarity;
 mod tally;
 

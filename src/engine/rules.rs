@@ -4,7 +4,7 @@ use super::evaluate::{Evaluated, Evaluator};
 use super::index::Members;
 use super::{Failure, Outcome, Row, Score};
 use crate::diagnostic::Severity;
-use crate::facts::{Fault, Key, Value};
+use crate::facts::{Fault, Key, Stored};
 use crate::limits;
 use crate::policy::{Body, Check, CollectionId, Expr, IndexId, IndexRole, RuleId, Test};
 
@@ -117,9 +117,9 @@ impl<'a> Evaluator<'a> {
         self.begin_rule(limits::RECORD_STEPS);
         let key = match &plan.role {
             IndexRole::Key if self.data.key(self.program, plan.collection, row).is_none() => Ok(Key::NONE),
-            IndexRole::Key | IndexRole::Equality => self.key_unless(&plan.keys, |_| false),
+            IndexRole::Key | IndexRole::Equality => self.key(&plan.keys),
             IndexRole::Unique(conditions) => match self.all_hold(conditions) {
-                Ok(true) => self.key_unless(&plan.keys, Value::is_null),
+                Ok(true) => self.key_unless(&plan.keys, Stored::is_null),
                 other => other.map(|_| Key::NONE),
             },
         };

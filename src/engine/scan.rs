@@ -8,9 +8,9 @@ use foldhash::HashSet;
 use super::Row;
 use super::evaluate::{Evaluated, Evaluator, RAN_OUT};
 use super::index::{Group, Members, Memo};
-use crate::facts::{Fault, Key, Number, Value};
+use crate::facts::{Fault, Key, Stored, Sum, Value};
 use crate::limits;
-use crate::policy::{Aggregate, Expr, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
+use crate::policy::{Aggregate, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
 
 /// Steps charged for each element that is kept in memory.
 pub(super) const KEPT_ELEMENT: usize = 4;
@@ -26,7 +26,8 @@ enum Start<'r> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn scan(&mut self, scan: &'a Scan) -> Evaluated<Value<'a>> {
+    #[inline(never)]
+    pub(super) fn scan(&mut self, scan: &'a Scan) -> Evaluated<Stored<'a>> {
         if !self.all_hold(&scan.guards)? {
             return self.aggregate(scan, Start::Nothing);
         }
@@ -41,7 +42,7 @@ impl<'a> Evaluator<'a> {
         };
         let Members::Many(group) = members else { return self.aggregate(scan, start) };
         match self.memo(group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start)) {
-            Memo::Result(value) => Ok(value.lend()),
+            Memo::Result(value) => Ok(self.scratch.lend(value)),
             Memo::Rows(rows) => self.aggregate(scan, Start::Rows(rows)),
             Memo::Unshared => self.aggregate(scan, start),
             Memo::Fault(fault) => Err(*fault),
@@ -72,7 +73,10 @@ impl<'a> Evaluator<'a> {
         start: Start<'_>,
     ) -> Evaluated<Memo> {
         Ok(match reuse {
-            Reuse::Result => self.aggregate(scan, start)?.detach().map_or(Memo::Unshared, Memo::Result),
+            Reuse::Result => {
+                let result = self.aggregate(scan, start)?;
+                self.scratch.value(result).detach().map_or(Memo::Unshared, Memo::Result)
+            }
             Reuse::Witness => {
                 let found = self.each(&scan.loops, start, &mut |_| Ok(true))?;
                 Memo::Rows(found.then(|| group.rows[self.stops[scan.loops[0].var]]).into_iter().collect())
@@ -94,10 +98,11 @@ impl<'a> Evaluator<'a> {
     ) -> Evaluated<Vec<Row>> {
         let table = &self.data.tables[self.program.indexes[anchor.index].collection];
         let measure = each.filters[filter].children().nth(side).ok_or(Fault::Absent)?;
-        let mut best: Option<(Row, Value<'a>)> = None;
+        let (mut best, mark) = (None::<(Row, Value<'a>)>, self.scratch.mark());
         for &row in &group.rows {
             self.spend(1)?;
-            self.vars[each.var] = table.record(row).value();
+            self.scratch.release(mark);
+            self.vars[each.var] = table.record(row).stored();
             if !self.all_hold(&each.filters[..filter])? || !self.all_hold(&each.filters[filter + 1..])? {
                 continue;
             }
@@ -118,29 +123,14 @@ impl<'a> Evaluator<'a> {
         Ok(best.map(|(row, _)| row).into_iter().collect())
     }
 
-    fn aggregate(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Value<'a>> {
+    #[inline(always)]
+    fn aggregate(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
         match scan.aggregate {
-            Aggregate::Any => self.each(&scan.loops, start, &mut |_| Ok(true)).map(Value::Bool),
-            Aggregate::Sum | Aggregate::Mean => {
-                let (mut sum, mut count) = (Number::ZERO, 0);
-                self.each(&scan.loops, start, &mut |evaluator| {
-                    (sum, count) = (sum.add(&evaluator.number(&scan.element)?)?, count + 1);
-                    Ok(false)
-                })?;
-                match (scan.aggregate, count) {
-                    (Aggregate::Sum, _) => Ok(Value::Number(sum)),
-                    (_, 0) => Ok(Value::Null),
-                    _ => sum.div(&count.into()).map(Value::Number),
-                }
+            Aggregate::Any => {
+                self.each(&scan.loops, start, &mut |_| Ok(true)).map(|found| self.scratch.bool(found))
             }
-            Aggregate::Count => {
-                let mut count = 0_usize;
-                self.elements(scan, start, |_, _| {
-                    count += 1;
-                    Ok(())
-                })?;
-                Ok(count.into())
-            }
+            Aggregate::Sum | Aggregate::Mean => self.sum(scan, start),
+            Aggregate::Count => self.count(scan, start),
             Aggregate::Min => self.extreme(scan, start, Ordering::Less),
             Aggregate::Max => self.extreme(scan, start, Ordering::Greater),
             Aggregate::List | Aggregate::Distinct | Aggregate::Sorted => self.collect(scan, start),
@@ -148,10 +138,41 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn extreme(&mut self, scan: &'a Scan, start: Start<'_>, wanted: Ordering) -> Evaluated<Value<'a>> {
-        let mut best = Value::Null;
-        self.elements(scan, start, |_, value| {
-            if best.is_null() || value.order(&best) == Some(wanted) {
+    #[inline(never)]
+    fn sum(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
+        let (mut sum, mut count) = (Sum::default(), 0);
+        self.elements(scan, start, |evaluator, value| {
+            count += 1;
+            if sum.try_add(value.as_small()) {
+                Ok(())
+            } else {
+                sum.add(&evaluator.scratch.value(value).into_number()?)
+            }
+        })?;
+        Ok(match (scan.aggregate, sum.small(), count) {
+            (Aggregate::Sum, Some(small), _) => self.scratch.number(small),
+            (Aggregate::Sum, None, _) => self.scratch.keep(Value::Number(sum.total()?)),
+            (_, _, 0) => self.scratch.null(),
+            _ => self.scratch.keep(Value::Number(sum.total()?.div(&count.into())?)),
+        })
+    }
+
+    #[inline(never)]
+    fn count(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
+        let mut count = 0;
+        self.elements(scan, start, |_, _| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(self.scratch.number(count))
+    }
+
+    #[inline(never)]
+    fn extreme(&mut self, scan: &'a Scan, start: Start<'_>, wanted: Ordering) -> Evaluated<Stored<'a>> {
+        let mut best = self.scratch.null();
+        self.elements(scan, start, |evaluator, value| {
+            if best.is_null() || evaluator.scratch.order(value, best) == Some(wanted) {
+                evaluator.scratch.pin(value);
                 best = value;
             }
             Ok(())
@@ -159,9 +180,11 @@ impl<'a> Evaluator<'a> {
         Ok(best)
     }
 
-    fn collect(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Value<'a>> {
+    #[inline(never)]
+    fn collect(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
         let (mut values, mut seen) = (Vec::new(), None::<HashSet<Key>>);
         self.elements(scan, start, |evaluator, value| {
+            let value = evaluator.scratch.value(value);
             let is_new = match scan.aggregate {
                 Aggregate::Distinct if values.len() < FEW => !values.contains(&value),
                 Aggregate::Distinct => {
@@ -178,19 +201,18 @@ impl<'a> Evaluator<'a> {
         if scan.aggregate == Aggregate::Sorted {
             values.sort_by(|a, b| a.order(b).unwrap_or_else(|| b.is_null().cmp(&a.is_null())));
         }
-        Ok(Value::OwnedItems(values.into()))
+        Ok(self.scratch.keep(Value::OwnedItems(values.into())))
     }
 
-    #[inline]
+    #[inline(always)]
     fn elements(
         &mut self,
         scan: &'a Scan,
         start: Start<'_>,
-        mut take: impl FnMut(&mut Self, Value<'a>) -> Evaluated<()>,
+        mut take: impl FnMut(&mut Self, Stored<'a>) -> Evaluated<()>,
     ) -> Evaluated<()> {
-        let element: &'a Expr = &scan.element;
         let mut visit = |evaluator: &mut Self| {
-            let value = evaluator.value(element)?;
+            let value = evaluator.eval(&scan.element)?;
             take(evaluator, value).map(|()| false)
         };
         self.each(&scan.loops, start, &mut visit).map(|_| ())
@@ -204,39 +226,46 @@ impl<'a> Evaluator<'a> {
         start: Start<'_>,
         visit: &mut impl FnMut(&mut Self) -> Evaluated<bool>,
     ) -> Evaluated<bool> {
-        let (each, inner) = (&loops[0], &loops[1..]);
-        let mut try_one = |evaluator: &mut Self, position: usize, value: Value<'a>| {
-            evaluator.spend(1)?;
-            (evaluator.vars[each.var], evaluator.stops[each.var]) = (value, position);
-            Ok(evaluator.all_hold(&each.filters)?
-                && if inner.is_empty() {
-                    visit(evaluator)?
-                } else {
-                    evaluator.each(inner, Start::Source, visit)?
-                })
-        };
-        match (&each.source, start) {
-            (_, Start::Nothing) => {}
+        let stopped = match (&loops[0].source, start) {
+            (_, Start::Nothing) => false,
             (Source::List(list), _) => {
-                let list = self.value(list)?;
-                for position in 0..list.list_len().ok_or(Fault::Absent)? {
-                    if try_one(self, position, list.element(position).unwrap_or_default())? {
-                        return Ok(true);
-                    }
-                }
+                let list = self.eval(list)?;
+                self.find_element(list, |evaluator, position, element| {
+                    evaluator.bind(loops, position, element, visit)
+                })?
             }
             (Source::Group(probe), start) => {
                 let members = if let Start::Rows(_) = start { Members::None } else { self.members(probe)? };
                 let rows = if let Start::Rows(rows) = start { rows } else { members.rows() };
-                let table = &self.data.tables[self.program.indexes[probe.index].collection];
+                let (table, mark) =
+                    (&self.data.tables[self.program.indexes[probe.index].collection], self.scratch.mark());
                 for (position, row) in rows.iter().enumerate() {
-                    if try_one(self, position, table.record(*row).value())? {
+                    self.spend(1)?;
+                    self.scratch.release(mark);
+                    if self.bind(loops, position, table.record(*row).stored(), visit)? {
                         return Ok(true);
                     }
                 }
+                false
             }
+        };
+        if !stopped {
+            self.stops[loops[0].var] = RAN_OUT;
         }
-        self.stops[each.var] = RAN_OUT;
-        Ok(false)
+        Ok(stopped)
+    }
+
+    #[inline(always)]
+    fn bind(
+        &mut self,
+        loops: &'a [Loop],
+        position: usize,
+        value: Stored<'a>,
+        visit: &mut impl FnMut(&mut Self) -> Evaluated<bool>,
+    ) -> Evaluated<bool> {
+        let (each, inner) = (&loops[0], &loops[1..]);
+        (self.vars[each.var], self.stops[each.var]) = (value, position);
+        Ok(self.all_hold(&each.filters)?
+            && if inner.is_empty() { visit(self)? } else { self.each(inner, Start::Source, visit)? })
     }
 }

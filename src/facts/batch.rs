@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Date, Layout, Number, ShapeId, Shapes, Value, pointer};
+use super::{Layout, Number, ShapeId, Shapes, Small, Stored, Value, pointer};
 use crate::diagnostic::{Position, Span};
 
 /// One stored value: a tag in the low four bits, and the value or its address above.
@@ -15,7 +15,7 @@ impl Node {
     pub(super) const NULL: Self = Self(1);
     pub(super) const BOOL: u64 = 2;
     /// Five bits of scale, then the units.
-    const NUMBER: u64 = 3;
+    pub(super) const NUMBER: u64 = 3;
     /// A position in `Batch::numbers`.
     pub(super) const WIDE_NUMBER: u64 = 4;
     pub(super) const DATE: u64 = 5;
@@ -25,10 +25,12 @@ impl Node {
     pub(super) const CHOICE: u64 = 7;
     /// The first element's node, and their count.
     pub(super) const LIST: u64 = 8;
+    /// Never stored: see `Stored::external`.
+    pub(super) const EXTERNAL: u64 = 9;
     /// The first slot's node, and a shape.
-    pub(super) const OBJECT: u64 = 9;
+    pub(super) const OBJECT: u64 = 10;
     /// An object whose slots are followed by a list of its undeclared names and values, sorted by name.
-    pub(super) const OPEN_OBJECT: u64 = 10;
+    pub(super) const OPEN_OBJECT: u64 = 11;
 
     const HALF: u32 = 30;
 
@@ -39,13 +41,17 @@ impl Node {
     }
 
     #[inline]
-    pub(super) fn number(number: &Number) -> Option<Self> {
-        let (units, scale) = number.parts()?;
+    pub(super) fn number(Small { units, scale }: Small) -> Option<Self> {
         (units << 9 >> 9 == units).then_some(Self(Self::NUMBER | u64::from(scale) << 4 | (units << 9) as u64))
     }
 
     #[inline]
-    fn tag(self) -> u64 {
+    pub(super) fn small(self) -> Small {
+        Small { units: self.0 as i64 >> 9, scale: (self.0 >> 4 & 0x1f) as u8 }
+    }
+
+    #[inline]
+    pub(super) fn tag(self) -> u64 {
         self.0 & 0xf
     }
 
@@ -60,7 +66,7 @@ impl Node {
     }
 
     #[inline]
-    fn is_object(self) -> bool {
+    pub(super) fn is_object(self) -> bool {
         self.tag() >= Self::OBJECT
     }
 }
@@ -140,25 +146,18 @@ impl Batch {
         })
     }
 
-    #[inline(always)]
-    fn value(&self, node: Node) -> Value<'_> {
-        match node.tag() {
-            Node::BOOL => Value::Bool(node.low() != 0),
-            Node::NUMBER => Value::Number(Number::scaled(node.0 as i64 >> 9, (node.0 >> 4 & 0x1f) as u8)),
-            Node::WIDE_NUMBER => Value::Number(self.numbers[node.low()].clone()),
-            Node::DATE => Value::Date(Date::from_bits(node.low() as u32)),
-            Node::TEXT => Value::Text(self.text_of(node)),
-            Node::CHOICE => match &self.shapes[ShapeId(node.low() as u32)].choices {
-                Some(choices) => choices[node.high()].lend(),
-                None => Value::Null,
-            },
-            Node::LIST => Value::List(List { batch: self, node }),
-            Node::OBJECT | Node::OPEN_OBJECT => Value::Object(Object { batch: self, node }),
-            _ => Value::Null,
-        }
+    /// A batch with no records.
+    pub fn empty(shapes: &Arc<Shapes>) -> Self {
+        let (nodes, text, numbers, entries, spans, flaws) = Default::default();
+        Self { shapes: Arc::clone(shapes), nodes, text, numbers, entries, spans, flaws, origin: None }
     }
 
-    #[inline]
+    #[inline(always)]
+    fn value(&self, node: Node) -> Value<'_> {
+        Stored { batch: self, node }.value()
+    }
+
+    #[inline(always)]
     pub(super) fn text_of(&self, node: Node) -> &str {
         &self.text[node.low()..node.low() + node.high()]
     }
@@ -176,8 +175,8 @@ impl Batch {
 /// A stored list.
 #[derive(Clone, Copy)]
 pub struct List<'a> {
-    batch: &'a Batch,
-    node: Node,
+    pub(super) batch: &'a Batch,
+    pub(super) node: Node,
 }
 
 impl<'a> List<'a> {
@@ -200,24 +199,11 @@ impl<'a> List<'a> {
 /// A stored object: a record, or one within a record.
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
-    batch: &'a Batch,
-    node: Node,
+    pub(super) batch: &'a Batch,
+    pub(super) node: Node,
 }
 
 impl<'a> Object<'a> {
-    /// Follows slots through nested objects. Where one is absent, so is the result.
-    #[inline(always)]
-    pub fn follow(self, slots: impl IntoIterator<Item = usize>) -> Value<'a> {
-        let mut node = self.node;
-        for slot in slots {
-            if !node.is_object() {
-                return Value::Null;
-            }
-            node = self.batch.nodes[node.low() + slot];
-        }
-        self.batch.value(node)
-    }
-
     /// A field by name, declared or not.
     pub fn get(self, name: &str) -> Option<Value<'a>> {
         self.position(name).map(|position| self.batch.value(self.batch.nodes[position]))
@@ -275,7 +261,12 @@ pub struct Record {
 impl Record {
     #[inline]
     pub fn value(&self) -> Value<'_> {
-        self.batch.value(self.batch.nodes[self.root as usize])
+        self.stored().value()
+    }
+
+    #[inline(always)]
+    pub fn stored(&self) -> Stored<'_> {
+        Stored { batch: &self.batch, node: self.batch.nodes[self.root as usize] }
     }
 
     /// What was found wrong while the record was read.

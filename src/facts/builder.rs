@@ -5,9 +5,7 @@
 use std::sync::Arc;
 
 use super::batch::Entry;
-use super::{
-    Batch, Date, Flaw, Kind, Layout, Node, Number, NumberError, Shape, ShapeId, Shapes, Value, pointer,
-};
+use super::{Batch, Date, Flaw, Kind, Layout, Node, Number, Shape, ShapeId, Shapes, Small, Value, pointer};
 use crate::diagnostic::{Position, Span, clip, did_you_mean, listing};
 use crate::limits;
 
@@ -42,17 +40,7 @@ pub struct OpenObject<'s> {
 
 impl<'s> Builder<'s> {
     pub fn new(shapes: &'s Arc<Shapes>) -> Self {
-        let batch = Batch {
-            shapes: Arc::clone(shapes),
-            nodes: Vec::new(),
-            text: String::new(),
-            numbers: Vec::new(),
-            entries: Vec::new(),
-            spans: Vec::new(),
-            flaws: Vec::new(),
-            origin: None,
-        };
-        Self { shapes, batch, pending: Vec::new(), root: 0 }
+        Self { shapes, batch: Batch::empty(shapes), pending: Vec::new(), root: 0 }
     }
 
     /// Starts a record, and forgets any that was left unfinished.
@@ -123,15 +111,28 @@ impl<'s> Builder<'s> {
     /// Stores a number from its source text.
     #[inline]
     pub fn number(&mut self, shape: ShapeId, written: &[u8]) -> Node {
+        let shape = &self.shapes[shape];
+        let plainly_fits = |number: &Small| match shape.kind {
+            Kind::Integer => number.scale == 0,
+            kind => matches!(kind, Kind::Number | Kind::Any),
+        };
+        let plain = Small::parse(written).filter(plainly_fits).filter(|_| shape.choices.is_none());
+        plain.and_then(Node::number).unwrap_or_else(|| self.unusual_number(shape, written))
+    }
+
+    #[inline(never)]
+    fn unusual_number(&mut self, shape: &Shape, written: &[u8]) -> Node {
         let number = match Number::parse(written) {
             Ok(number) => number,
-            Err(error) => return self.bad_number(written, error),
+            Err(error) => {
+                return self
+                    .unreadable(format!("`{}` {error}", clip(&String::from_utf8_lossy(written))), None);
+            }
         };
-        let shape = &self.shapes[shape];
         let fits = matches!(shape.kind, Kind::Number | Kind::Any)
             || shape.kind == Kind::Integer && number.is_integer();
         self.check_scalar(shape, fits, || Value::Number(number.clone()));
-        Node::number(&number).unwrap_or_else(|| {
+        number.small().and_then(Node::number).unwrap_or_else(|| {
             self.batch.numbers.push(number);
             Node::pack(Node::WIDE_NUMBER, self.batch.numbers.len() - 1, 0)
         })
@@ -308,11 +309,6 @@ impl<'s> Builder<'s> {
         if !fits || shape.choices.as_ref().is_some_and(|choices| !choices.contains(&value())) {
             self.misfit_value(shape, &value());
         }
-    }
-
-    #[cold]
-    fn bad_number(&mut self, written: &[u8], error: NumberError) -> Node {
-        self.unreadable(format!("`{}` {error}", clip(&String::from_utf8_lossy(written))), None)
     }
 
     #[cold]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use siphasher::sip128::SipHasher13;
 
-use super::Value;
+use super::{Small, Value};
 
 /// Stands for a tuple of values within this process: equal tuples have equal keys.
 ///
@@ -55,7 +55,6 @@ impl KeyWriter {
     }
 
     /// INVARIANT: no value's bytes are a prefix of another's.
-    #[inline]
     pub fn push(&mut self, value: &Value<'_>) {
         match value {
             Value::Text(text) => self.push_text(text),
@@ -63,11 +62,8 @@ impl KeyWriter {
             Value::Null => self.0.push(Self::NULL),
             Value::Bool(flag) => self.0.push(Self::BOOL + u8::from(*flag)),
             Value::Date(date) => self.push_tagged(&[Self::DATE], &date.bits().to_le_bytes()),
-            Value::Number(number) => match number.reduced_parts() {
-                Some((units, scale)) => match i32::try_from(units) {
-                    Ok(units) => self.push_tagged(&[Self::SMALL_NUMBER, scale], &units.to_le_bytes()),
-                    Err(_) => self.push_tagged(&[Self::NUMBER, scale], &units.to_le_bytes()),
-                },
+            Value::Number(number) => match number.small() {
+                Some(small) => self.push_small(small),
                 None => {
                     self.0.push(Self::BIG_NUMBER);
                     self.push_text(&number.to_string());
@@ -81,10 +77,14 @@ impl KeyWriter {
     #[inline]
     pub fn finish(&mut self, mark: usize) -> Key {
         let bytes = &self.0[mark..];
-        let bits = if bytes.len() < 16 {
-            bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u128::from(*byte))
-        } else {
-            FINGERPRINT.hash(bytes).as_u128() | 1 << 127
+        let bits = match (bytes.len(), bytes.first_chunk(), bytes.last_chunk()) {
+            (16.., ..) => FINGERPRINT.hash(bytes).as_u128() | 1 << 127,
+            // Two reads that overlap cover any length from 8 to 15.
+            (len, Some(first), Some(last)) => {
+                u128::from(u64::from_le_bytes(*first))
+                    | u128::from(u64::from_le_bytes(*last)) << (8 * (len - 8))
+            }
+            _ => bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)).into(),
         };
         self.0.truncate(mark);
         Key(bits as u64, (bits >> 64) as u64)
@@ -104,8 +104,17 @@ impl KeyWriter {
         self.0.push(Self::END);
     }
 
-    #[inline]
-    fn push_text(&mut self, text: &str) {
+    #[inline(always)]
+    pub fn push_small(&mut self, number: Small) {
+        let Small { units, scale } = number.reduced();
+        match i32::try_from(units) {
+            Ok(units) => self.push_tagged(&[Self::SMALL_NUMBER, scale], &units.to_le_bytes()),
+            Err(_) => self.push_tagged(&[Self::NUMBER, scale], &units.to_le_bytes()),
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_text(&mut self, text: &str) {
         match u8::try_from(text.len()).ok().and_then(|len| len.checked_add(Self::SHORT_TEXT)) {
             Some(tag) => self.0.push(tag),
             None => self.push_tagged(&[Self::LONG_TEXT], &text.len().to_le_bytes()),
@@ -113,7 +122,7 @@ impl KeyWriter {
         self.0.extend_from_slice(text.as_bytes());
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_tagged(&mut self, tag: &[u8], bytes: &[u8]) {
         self.0.extend_from_slice(tag);
         self.0.extend_from_slice(bytes);

@@ -12,18 +12,10 @@ use bigdecimal::{BigDecimal, RoundingMode, Signed, ToPrimitive, Zero};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_normalization::UnicodeNormalization;
 
+use super::small::{MAX_SCALE, POWERS, Small};
 use crate::limits::{FRACTION_DIGITS, WHOLE_DIGITS};
 
 const QUOTIENT_DIGITS: NonZeroU64 = NonZeroU64::new(28).unwrap();
-const MAX_SCALE: u8 = 18;
-const POWERS: [i64; MAX_SCALE as usize + 1] = {
-    let (mut powers, mut exponent) = ([1; MAX_SCALE as usize + 1], 1);
-    while exponent < powers.len() {
-        powers[exponent] = powers[exponent - 1] * 10;
-        exponent += 1;
-    }
-    powers
-};
 
 /// An exact decimal. It never passes through a binary float, and `12.5` equals `12.50`.
 #[derive(Clone)]
@@ -31,14 +23,15 @@ pub struct Number(Repr);
 
 #[derive(Clone)]
 enum Repr {
-    /// `units` ÷ 10^`scale`.
-    Small { units: i64, scale: u8 },
+    Small(Small),
     /// INVARIANT: normalized, and does not fit `Small`.
     Big(Arc<BigDecimal>),
 }
 
 /// Why a rule could not be evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+// A whole word, so that a result that may be a fault is still returned in registers.
+#[repr(u64)]
 pub enum Fault {
     #[error("division by zero")]
     DivisionByZero,
@@ -73,25 +66,12 @@ impl Number {
 
     /// `units` ÷ 10^`scale`, for a scale of 18 at most.
     pub(crate) const fn scaled(units: i64, scale: u8) -> Self {
-        Self(Repr::Small { units, scale })
+        Self(Repr::Small(Small { units, scale }))
     }
 
-    /// The units and scale, where they fit machine integers.
-    #[inline]
-    pub(crate) fn parts(&self) -> Option<(i64, u8)> {
-        match self.0 {
-            Repr::Small { units, scale } => Some((units, scale)),
-            Repr::Big(_) => None,
-        }
-    }
-
-    /// Like [`Self::parts`], without trailing zeros, so that equal numbers give equal parts.
-    pub(crate) fn reduced_parts(&self) -> Option<(i64, u8)> {
-        let (mut units, mut scale) = self.parts()?;
-        while scale > 0 && units % 10 == 0 {
-            (units, scale) = (units / 10, scale - 1);
-        }
-        Some((units, scale))
+    #[inline(always)]
+    pub(crate) fn small(&self) -> Option<Small> {
+        if let Repr::Small(small) = self.0 { Some(small) } else { None }
     }
 
     /// Reads a number as people write it: `1,200.50`, `１２０`, ` +3 `.
@@ -112,15 +92,12 @@ impl Number {
     }
 
     pub(crate) fn to_i64(&self) -> Option<i64> {
-        self.reduced_parts().and_then(|(units, scale)| (scale == 0).then_some(units))
+        self.small().map(Small::reduced).filter(|small| small.scale == 0).map(|small| small.units)
     }
 
     #[inline]
     pub(crate) fn is_integer(&self) -> bool {
-        match &self.0 {
-            Repr::Small { units, scale } => *scale == 0 || units % POWERS[usize::from(*scale)] == 0,
-            Repr::Big(big) => big.is_integer(),
-        }
+        self.small().map_or_else(|| self.big().is_integer(), |small| small.reduced().scale == 0)
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Number {
@@ -129,23 +106,17 @@ impl Number {
 
     #[inline]
     pub(crate) fn add(&self, other: &Self) -> Result<Self, Fault> {
-        self.combine(other, i64::checked_add, |a, b| a + b)
+        self.combine(other, Small::add, |a, b| a + b)
     }
 
     #[inline]
     pub(crate) fn sub(&self, other: &Self) -> Result<Self, Fault> {
-        self.combine(other, i64::checked_sub, |a, b| a - b)
+        self.combine(other, Small::sub, |a, b| a - b)
     }
 
     #[inline]
     pub(crate) fn mul(&self, other: &Self) -> Result<Self, Fault> {
-        if let (Some((a, a_scale)), Some((b, b_scale))) = (self.parts(), other.parts())
-            && let Some(units) = a.checked_mul(b)
-            && a_scale + b_scale <= MAX_SCALE
-        {
-            return Ok(Self::scaled(units, a_scale + b_scale));
-        }
-        self.combine_big(other, |a, b| a * b)
+        self.combine(other, Small::mul, |a, b| a * b)
     }
 
     /// Keeps 28 significant digits, rounding half to even.
@@ -153,15 +124,7 @@ impl Number {
         if *divisor == Self::ZERO {
             return Err(Fault::DivisionByZero);
         }
-        if let Some((a, b, _)) = self.aligned(divisor) {
-            for scale in [0, 2, 6] {
-                let widened = a.checked_mul(POWERS[usize::from(scale)]);
-                if let Some(widened) = widened.filter(|widened| widened.checked_rem(b) == Some(0)) {
-                    return Ok(Self::scaled(widened / b, scale));
-                }
-            }
-        }
-        self.combine_big(divisor, |a, b| {
+        self.combine(divisor, Small::div, |a, b| {
             let spare = (QUOTIENT_DIGITS.get() + 1 + b.digits()).saturating_sub(a.digits());
             let ((a, a_scale), (b, b_scale)) = (a.as_bigint_and_scale(), b.as_bigint_and_scale());
             let widened = a.as_ref() * BigInt::from(10).pow(spare as u32);
@@ -176,7 +139,7 @@ impl Number {
     /// The quotient in units of 10^-`places`, rounded half away from zero. `None` if it does not fit.
     pub(crate) fn div_to_units(&self, divisor: &Self, places: u8) -> Option<i64> {
         let unit = POWERS[usize::from(places)];
-        match self.aligned(divisor) {
+        match self.small().zip(divisor.small()).and_then(|(a, b)| a.aligned(b)) {
             Some((a, b, _)) if a >= 0 && b > 0 => {
                 let (a, b) = (i128::from(a) * i128::from(unit), i128::from(b));
                 ((2 * a + b) / (2 * b)).try_into().ok()
@@ -190,16 +153,16 @@ impl Number {
         if *divisor == Self::ZERO {
             return Err(Fault::DivisionByZero);
         }
-        let rest = self.combine(divisor, i64::checked_rem, |a, b| a % b)?;
+        let rest = self.combine(divisor, Small::truncated_rem, |a, b| a % b)?;
         let signs_differ = rest != Self::ZERO && (rest < Self::ZERO) != (*divisor < Self::ZERO);
         if signs_differ { rest.add(divisor) } else { Ok(rest) }
     }
 
     /// Rounds half away from zero. Negative `places` round to tens, hundreds and so on.
     pub(crate) fn round(&self, places: i64) -> Result<Self, Fault> {
-        match self.parts() {
-            Some((_, scale)) if i64::from(scale) <= places => Ok(self.clone()),
-            Some((units, scale)) if places >= 0 => {
+        match self.small() {
+            Some(Small { scale, .. }) if i64::from(scale) <= places => Ok(self.clone()),
+            Some(Small { units, scale }) if places >= 0 => {
                 let step = POWERS[usize::from(scale) - places as usize];
                 let away = i64::from((units % step).abs() >= step / 2) * units.signum();
                 Ok(Self::scaled(units / step + away, places as u8))
@@ -211,25 +174,15 @@ impl Number {
         }
     }
 
-    #[inline]
-    fn aligned(&self, other: &Self) -> Option<(i64, i64, u8)> {
-        let ((a, a_scale), (b, b_scale)) = (self.parts()?, other.parts()?);
-        match a_scale.cmp(&b_scale) {
-            Ordering::Equal => Some((a, b, a_scale)),
-            Ordering::Less => Some((a.checked_mul(POWERS[usize::from(b_scale - a_scale)])?, b, b_scale)),
-            Ordering::Greater => Some((a, b.checked_mul(POWERS[usize::from(a_scale - b_scale)])?, a_scale)),
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn combine(
         &self,
         other: &Self,
-        small: fn(i64, i64) -> Option<i64>,
+        small: fn(Small, Small) -> Option<Small>,
         big: fn(&BigDecimal, &BigDecimal) -> BigDecimal,
     ) -> Result<Self, Fault> {
-        match self.aligned(other).and_then(|(a, b, scale)| Some(Self::scaled(small(a, b)?, scale))) {
-            Some(result) => Ok(result),
+        match self.small().zip(other.small()).and_then(|(a, b)| small(a, b)) {
+            Some(result) => Ok(result.into()),
             None => self.combine_big(other, big),
         }
     }
@@ -250,7 +203,9 @@ impl Number {
 
     fn big(&self) -> Cow<'_, BigDecimal> {
         match &self.0 {
-            Repr::Small { units, scale } => Cow::Owned(BigDecimal::new((*units).into(), (*scale).into())),
+            Repr::Small(Small { units, scale }) => {
+                Cow::Owned(BigDecimal::new((*units).into(), (*scale).into()))
+            }
             Repr::Big(big) => Cow::Borrowed(big),
         }
     }
@@ -272,19 +227,7 @@ impl Number {
     /// Reads a decimal, with an optional sign and exponent.
     #[inline]
     pub(crate) fn parse(text: &[u8]) -> Result<Self, NumberError> {
-        let digits = text.strip_prefix(b"-").unwrap_or(text);
-        if digits.len() > usize::from(MAX_SCALE) || !digits.first().is_some_and(u8::is_ascii_digit) {
-            return Self::parse_big(text);
-        }
-        let (mut units, mut scale) = (0, None);
-        for (index, byte) in digits.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
-                b'.' if scale.is_none() => scale = Some((digits.len() - index - 1) as u8),
-                _ => return Self::parse_big(text),
-            }
-        }
-        Ok(Self::scaled(if digits.len() < text.len() { -units } else { units }, scale.unwrap_or(0)))
+        Small::parse(text).map_or_else(|| Self::parse_big(text), |small| Ok(small.into()))
     }
 
     #[cold]
@@ -317,10 +260,50 @@ impl From<i64> for Number {
     }
 }
 
+impl From<Small> for Number {
+    #[inline(always)]
+    fn from(small: Small) -> Self {
+        Self(Repr::Small(small))
+    }
+}
+
+/// A running total, which stays in registers for as long as it fits them.
+#[derive(Default)]
+pub struct Sum {
+    small: Small,
+    rest: Option<Number>,
+}
+
+impl Sum {
+    /// False if it does not fit, and is to be given to [`Self::add`].
+    #[inline(always)]
+    pub fn try_add(&mut self, number: Option<Small>) -> bool {
+        number.and_then(|number| self.small.add(number)).map(|sum| self.small = sum).is_some()
+    }
+
+    pub fn add(&mut self, number: &Number) -> Result<(), Fault> {
+        if !self.try_add(number.small()) {
+            self.rest = Some(self.rest.as_ref().unwrap_or(&Number::ZERO).add(number)?);
+        }
+        Ok(())
+    }
+
+    /// The total, if it fits machine integers.
+    #[inline(always)]
+    pub fn small(&self) -> Option<Small> {
+        self.rest.is_none().then_some(self.small)
+    }
+
+    #[inline]
+    pub fn total(&self) -> Result<Number, Fault> {
+        self.rest.as_ref().map_or(Ok(self.small.into()), |rest| rest.add(&self.small.into()))
+    }
+}
+
 impl Ord for Number {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.aligned(other).map_or_else(|| self.cmp_big(other), |(a, b, _)| a.cmp(&b))
+        self.small().zip(other.small()).and_then(|(a, b)| a.order(b)).unwrap_or_else(|| self.cmp_big(other))
     }
 }
 
@@ -343,7 +326,7 @@ impl Eq for Number {}
 impl fmt::Display for Number {
     /// Plain digits: no exponent, and no trailing zeros.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some((units, scale)) = self.reduced_parts() else {
+        let Some(Small { units, scale }) = self.small().map(Small::reduced) else {
             return self.big().write_plain_string(f);
         };
         let mut buffer = itoa::Buffer::new();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Date, List, Number, Object};
+use super::{Date, Fault, List, Number, Object};
 use crate::diagnostic::clip;
 
 #[derive(Clone, Default)]
@@ -61,6 +61,10 @@ impl<'a> Value<'a> {
             Self::OwnedText(text) => Some(text),
             _ => None,
         }
+    }
+
+    pub fn into_number(self) -> Result<Number, Fault> {
+        if let Self::Number(number) = self { Ok(number) } else { Err(Fault::Absent) }
     }
 
     /// The number of elements, for any kind of list.

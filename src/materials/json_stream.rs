@@ -75,8 +75,10 @@ fn read_from(
     first: u64,
     mut position: Position,
 ) -> Result<Parsed, Unreadable> {
-    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(CHUNK_BYTES as u64) };
-    let chunk_start = |chunk: u64| chunk * CHUNK_BYTES as u64;
+    // Larger batches waste less memory to the allocator's rounding.
+    let chunk_bytes = (source.len() / 64).clamp(CHUNK_BYTES as u64, 16 * CHUNK_BYTES as u64);
+    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(chunk_bytes) };
+    let chunk_start = |chunk: u64| chunk * chunk_bytes;
     let new_reader = || Reader { source, target, framing, builder: Builder::new(target.shapes) };
     let guess = |(reader, buffer): &mut (Reader<'_>, Vec<u8>), chunk: usize| {
         let chunk = chunk as u64;

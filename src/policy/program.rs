@@ -215,8 +215,7 @@ impl Collection {
     /// A record's key, if it has one of a kind that a key can be.
     #[inline]
     pub fn key_of<'r>(&self, record: &'r Record) -> Option<Value<'r>> {
-        let Value::Object(record) = record.value() else { return None };
-        Some(record.follow([self.key?.slot]))
+        Some(record.stored().field(self.key?.slot).value())
             .filter(|key| matches!(key, Value::Text(_) | Value::Number(_) | Value::Date(_)))
     }
 }
