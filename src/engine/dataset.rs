@@ -65,9 +65,13 @@ impl Table {
 impl Dataset {
     pub fn new(program: &Program, tables: Vec<Table>, today: Date) -> Self {
         let indexes = program.indexes.iter().map(|plan| Index::new(plan.memos)).collect();
-        let mut data = Self { tables, indexes, today, empty: Batch::empty(&program.shapes) };
+        let mut data = Self { tables, indexes, ..Self::without_records(program, today) };
         data.build_indexes(program);
         data
+    }
+
+    pub(super) fn without_records(program: &Program, today: Date) -> Self {
+        Self { tables: Vec::new(), indexes: Vec::new(), today, empty: Batch::empty(&program.shapes) }
     }
 
     /// The grain for a handful of tasks that each run over whole tables.

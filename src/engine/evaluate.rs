@@ -4,7 +4,7 @@ use super::index::Members;
 use super::scratch::Scratch;
 use super::similarity::Profiles;
 use super::{Dataset, Row, Score};
-use crate::facts::{Fault, Key, KeyWriter, Number, Stored, Value};
+use crate::facts::{Fault, Key, KeyWriter, Number, Record, Stored, Value};
 use crate::policy::{CollectionId, Comparison, Expr, IndexId, Op, Operator, Probe, Program, SUBJECT};
 
 pub(super) type Evaluated<T> = Result<T, Fault>;
@@ -17,6 +17,7 @@ pub struct Evaluator<'a> {
     pub(super) program: &'a Program,
     pub(super) data: &'a Dataset,
     pub(super) row: Row,
+    pub(super) record: Option<&'a Record>,
     pub(super) vars: Vec<Stored<'a>>,
     /// By variable, the position that its loop is at or stopped at.
     pub(super) stops: Vec<usize>,
@@ -38,6 +39,7 @@ impl<'a> Evaluator<'a> {
             program,
             data,
             row: 0,
+            record: None,
             vars: vec![scratch.null(); program.vars],
             stops: vec![RAN_OUT; program.vars],
             names: Vec::new(),
@@ -52,8 +54,8 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     pub(super) fn set_subject(&mut self, collection: CollectionId, row: Row) {
-        self.row = row;
-        self.vars[SUBJECT] = self.data.tables[collection].record(row).stored();
+        let record = self.data.tables[collection].record(row);
+        (self.row, self.record, self.vars[SUBJECT]) = (row, Some(record), record.stored());
     }
 
     #[inline(always)]

@@ -3,7 +3,8 @@
 use super::evaluate::{Evaluated, Evaluator};
 use super::{Ruling, Score};
 use crate::diagnostic::Severity;
-use crate::facts::{Fault, Number, Value};
+use crate::facts::{Fault, Number};
+use crate::limits;
 use crate::policy::{Measure, Rubric, RuleId};
 
 /// How far a criterion is met, or a cap's condition.
@@ -42,7 +43,7 @@ impl<'a> Evaluator<'a> {
     ) -> Evaluated<Score> {
         let (mut earned, mut open) = (Number::ZERO, Number::ZERO);
         for (part, criterion) in rubric.criteria.iter().enumerate() {
-            let (share, points) = (self.share_of(&criterion.measure), &criterion.points);
+            let (share, points) = (self.share_of(part, &criterion.measure), &criterion.points);
             observe(part, &share);
             let penalty = *points < Number::ZERO;
             match share {
@@ -59,7 +60,7 @@ impl<'a> Evaluator<'a> {
             high: if open == Number::ZERO { low } else { units(&earned.add(&open)?, &rubric.total) },
         };
         for (part, cap) in (rubric.criteria.len()..).zip(&rubric.caps) {
-            let (share, limit) = (self.share_of(&cap.measure), units(&cap.limit, &Number::HUNDRED));
+            let (share, limit) = (self.share_of(part, &cap.measure), units(&cap.limit, &Number::HUNDRED));
             observe(part, &share);
             match share {
                 Share::Known(share) if share == Number::ZERO => {}
@@ -70,13 +71,26 @@ impl<'a> Evaluator<'a> {
         Ok(score)
     }
 
-    fn share_of(&mut self, measure: &'a Measure) -> Share {
+    #[inline(always)]
+    fn share_of(&mut self, part: usize, measure: &'a Measure) -> Share {
+        let noted = self.record.and_then(|record| record.note(part)?.value().into_number().ok());
+        noted.map_or_else(|| self.measure(measure), Share::Known)
+    }
+
+    /// Each criterion and cap has a budget of its own.
+    pub(super) fn measure(&mut self, measure: &'a Measure) -> Share {
+        self.steps = limits::RECORD_STEPS;
         let Measure::Computed(expr) = measure else { return Share::Unanswered };
-        match self.value(expr) {
-            Ok(Value::Bool(met)) => Share::Known(i64::from(met).into()),
-            Ok(Value::Number(share)) if Number::ZERO <= share && share <= Number::ONE => Share::Known(share),
-            Ok(_) => Share::Faulted(Fault::ShareOutOfRange),
-            Err(fault) => Share::Faulted(fault),
+        let share = match self.eval(expr) {
+            Ok(share) => share,
+            Err(fault) => return Share::Faulted(fault),
+        };
+        match share
+            .as_bool()
+            .map_or_else(|| self.scratch.value(share).into_number(), |met| Ok(i64::from(met).into()))
+        {
+            Ok(share) if Number::ZERO <= share && share <= Number::ONE => Share::Known(share),
+            _ => Share::Faulted(Fault::ShareOutOfRange),
         }
     }
 }

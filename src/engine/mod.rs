@@ -1,5 +1,6 @@
 //! Judging: records and a program in, outcomes out. It knows nothing of files or clocks.
 
+mod condense;
 mod dataset;
 mod evaluate;
 mod explain;
@@ -14,6 +15,7 @@ mod scratch;
 mod similarity;
 mod tally;
 
+pub use condense::Condenser;
 pub use dataset::{Dataset, Row, Table};
 pub use evaluate::Evaluator;
 pub use explain::Explanation;

@@ -4,9 +4,9 @@ use super::evaluate::{Evaluated, Evaluator};
 use super::index::Members;
 use super::{Failure, Outcome, Row, Score};
 use crate::diagnostic::Severity;
-use crate::facts::{Fault, Key, Stored};
+use crate::facts::{Fault, Key, Record, Stored};
 use crate::limits;
-use crate::policy::{Body, Check, CollectionId, Expr, IndexId, IndexRole, RuleId, Test};
+use crate::policy::{Body, Check, CollectionId, Expr, IndexId, IndexRole, Layer, RuleId, Test};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -42,21 +42,22 @@ impl<'a> Evaluator<'a> {
     pub fn rule_on(&mut self, collection: CollectionId, row: Row, mut report: impl FnMut(RuleId, Ruling)) {
         self.set_subject(collection, row);
         self.score = Score::FULL;
+        let condensed = self.record.is_some_and(Record::is_condensed);
         for &rule in &self.program.collections[collection].rules {
-            self.begin_rule(limits::RECORD_STEPS);
-            let ruling = self.run(rule);
+            let settled = condensed && self.program.rules[rule].layer == Layer::Validator;
+            let ruling = if settled { Ruling::Passed } else { self.run(rule, limits::RECORD_STEPS) };
             self.passed[rule] = ruling.failure().is_none();
             report(rule, ruling);
         }
     }
 
     pub fn judge_workspace(&mut self, rule: RuleId) -> Ruling {
-        self.begin_rule(limits::SHARED_STEPS);
-        self.run(rule)
+        self.run(rule, limits::SHARED_STEPS)
     }
 
     #[inline]
-    fn run(&mut self, id: RuleId) -> Ruling {
+    pub(super) fn run(&mut self, id: RuleId, steps: u64) -> Ruling {
+        self.begin_rule(steps);
         let rule = &self.program.rules[id];
         match &rule.body {
             Body::Checks { conditions, checks } => self.run_checks(id, rule.severity, conditions, checks),
@@ -116,8 +117,8 @@ impl<'a> Evaluator<'a> {
         self.set_subject(plan.collection, row);
         self.begin_rule(limits::RECORD_STEPS);
         let key = match &plan.role {
-            IndexRole::Key if self.data.key(self.program, plan.collection, row).is_none() => Ok(Key::NONE),
-            IndexRole::Key | IndexRole::Equality => self.key(&plan.keys),
+            IndexRole::Key => self.key_unless(&plan.keys, |key| !key.can_be_key()),
+            IndexRole::Equality => self.key(&plan.keys),
             IndexRole::Unique(conditions) => match self.all_hold(conditions) {
                 Ok(true) => self.key_unless(&plan.keys, Stored::is_null),
                 other => other.map(|_| Key::NONE),

@@ -94,6 +94,11 @@ pub(super) struct Entry {
     pub position: Position,
 }
 
+impl Entry {
+    /// Set in `root` for a condensed record, whose notes follow its root.
+    pub const CONDENSED: u32 = 1 << 31;
+}
+
 pub type SourceId = usize;
 
 /// A point in one of the files that were read.
@@ -160,6 +165,20 @@ impl Batch {
     #[inline(always)]
     pub(super) fn text_of(&self, node: Node) -> &str {
         &self.text[node.low()..node.low() + node.high()]
+    }
+
+    #[inline(always)]
+    pub(super) fn store_text(&mut self, text: &str) -> Node {
+        let node = Node::pack(Node::TEXT, self.text.len(), text.len());
+        self.text.push_str(text);
+        node
+    }
+
+    pub(super) fn store_number(&mut self, number: &Number) -> Node {
+        number.small().and_then(Node::number).unwrap_or_else(|| {
+            self.numbers.push(number.clone());
+            Node::pack(Node::WIDE_NUMBER, self.numbers.len() - 1, 0)
+        })
     }
 
     /// The position in `nodes` of a field or an element, by its name in a pointer.
@@ -266,7 +285,25 @@ impl Record {
 
     #[inline(always)]
     pub fn stored(&self) -> Stored<'_> {
-        Stored { batch: &self.batch, node: self.batch.nodes[self.root as usize] }
+        Stored { batch: &self.batch, node: self.batch.nodes[self.root()] }
+    }
+
+    #[inline(always)]
+    fn root(&self) -> usize {
+        (self.root & !Entry::CONDENSED) as usize
+    }
+
+    /// Whether it was cut down by [`Batch::condensed`].
+    #[inline(always)]
+    pub fn is_condensed(&self) -> bool {
+        self.root & Entry::CONDENSED != 0
+    }
+
+    /// One of the notes that a condensed record keeps, which must have that many.
+    #[inline(always)]
+    pub fn note(&self, position: usize) -> Option<Stored<'_>> {
+        self.is_condensed()
+            .then(|| Stored { batch: &self.batch, node: self.batch.nodes[self.root() + 1 + position] })
     }
 
     /// What was found wrong while the record was read.
@@ -291,7 +328,7 @@ impl Record {
     /// start. `None` if the reader kept no spans.
     pub fn span_of(&self, pointer: &str) -> Option<Span> {
         let record = self.batch.entries[self.entry as usize].span;
-        let mut at = self.root as usize;
+        let mut at = self.root();
         let mut span = *self.batch.spans.get(at)?;
         for segment in pointer::segments(pointer) {
             let Some(child) = self.batch.child(at, &segment) else { break };

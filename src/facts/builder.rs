@@ -38,6 +38,14 @@ pub struct OpenObject<'s> {
     filled: usize,
 }
 
+impl<'s> OpenObject<'s> {
+    /// The field that follows the last in the framework's order, as a JSON string.
+    #[inline(always)]
+    pub fn likely_name(&self) -> Option<&'s [u8]> {
+        self.layout.quoted.get(self.likely_next).map(|name| &**name)
+    }
+}
+
 impl<'s> Builder<'s> {
     pub fn new(shapes: &'s Arc<Shapes>) -> Self {
         Self { shapes, batch: Batch::empty(shapes), pending: Vec::new(), root: 0 }
@@ -64,6 +72,11 @@ impl<'s> Builder<'s> {
     /// Whether enough is stored that a new batch should start.
     pub fn is_full(&self) -> bool {
         self.batch.text.len() + self.batch.nodes.len() * size_of::<Node>() > 1 << 20
+    }
+
+    /// The records so far.
+    pub fn batch(&self) -> &Batch {
+        &self.batch
     }
 
     /// Hands over the records in memory of just their size, and keeps the working buffers.
@@ -109,7 +122,7 @@ impl<'s> Builder<'s> {
     }
 
     /// Stores a number from its source text.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, shape: ShapeId, written: &[u8]) -> Node {
         let shape = &self.shapes[shape];
         let plainly_fits = |number: &Small| match shape.kind {
@@ -132,17 +145,14 @@ impl<'s> Builder<'s> {
         let fits = matches!(shape.kind, Kind::Number | Kind::Any)
             || shape.kind == Kind::Integer && number.is_integer();
         self.check_scalar(shape, fits, || Value::Number(number.clone()));
-        number.small().and_then(Node::number).unwrap_or_else(|| {
-            self.batch.numbers.push(number);
-            Node::pack(Node::WIDE_NUMBER, self.batch.numbers.len() - 1, 0)
-        })
+        self.batch.store_number(&number)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&mut self, id: ShapeId, text: &str) -> Node {
         let shape = &self.shapes[id];
         match (shape.kind, &shape.choices) {
-            (Kind::Text | Kind::Any, None) => return self.store_text(text),
+            (Kind::Text | Kind::Any, None) => return self.batch.store_text(text),
             (Kind::Text | Kind::Any, Some(choices)) => {
                 if let Some(choice) = choices.iter().position(|choice| choice.as_text() == Some(text)) {
                     return Node::pack(Node::CHOICE, id.0 as usize, choice);
@@ -157,7 +167,7 @@ impl<'s> Builder<'s> {
             _ => {}
         }
         self.misfit_value(shape, &Value::Text(text));
-        self.store_text(text)
+        self.batch.store_text(text)
     }
 
     /// Stands in for a value that could not be read.
@@ -210,35 +220,40 @@ impl<'s> Builder<'s> {
         }
     }
 
+    /// Begins the field that [`OpenObject::likely_name`] names. Returns the shape of its value.
+    #[inline(always)]
+    pub fn begin_likely_field(&mut self, object: &mut OpenObject<'s>) -> ShapeId {
+        self.begin_slot(object, object.likely_next)
+    }
+
     /// Returns the shape of the value that is to follow.
     #[inline]
     pub fn begin_field(&mut self, object: &mut OpenObject<'s>, name: &str) -> ShapeId {
-        let fields = &object.layout.fields;
-        object.slot = match fields.get(object.likely_next) {
-            Some(field) if *field.name == *name => Some(object.likely_next),
-            _ => object.layout.slot(name),
-        };
-        let Some(slot) = object.slot else {
-            self.begin_undeclared(object.layout, name);
-            return ShapeId::ANY;
-        };
-        object.likely_next = slot + 1;
+        if let Some(slot) = object.layout.slot(name) {
+            return self.begin_slot(object, slot);
+        }
+        object.slot = None;
+        self.begin_undeclared(object.layout, name);
+        ShapeId::ANY
+    }
+
+    #[inline(always)]
+    fn begin_slot(&mut self, object: &mut OpenObject<'s>, slot: usize) -> ShapeId {
+        let field = &object.layout.fields[slot];
+        (object.slot, object.likely_next) = (Some(slot), slot + 1);
         if self.batch.nodes[object.first + slot] == Node::ABSENT {
             object.filled += 1;
         } else {
-            self.flaw(repeated_field(String::new(), name));
+            self.flaw(repeated_field(String::new(), &field.name));
         }
-        fields[slot].shape
+        field.shape
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_field(&mut self, object: &mut OpenObject<'s>, node: Node) {
         if self.batch.flaws.len() > object.flaws {
-            let name = match (object.slot, self.pending.last()) {
-                (Some(slot), _) => &object.layout.fields[slot].name,
-                (None, name) => name.map_or("", |name| self.batch.text_of(*name)),
-            };
-            object.flaws = self.nest_flaws(object.flaws, &String::from(name));
+            object.flaws =
+                self.nest_in_field(object.flaws, object.slot.map(|slot| &*object.layout.fields[slot].name));
         }
         match object.slot {
             Some(slot) => self.batch.nodes[object.first + slot] = node,
@@ -269,7 +284,7 @@ impl<'s> Builder<'s> {
             let message = format!("the framework has no field `{}`", clip(name));
             self.flaw(Flaw::schema(String::new(), message, Some(hint)));
         }
-        let name = self.store_text(name);
+        let name = self.batch.store_text(name);
         self.pending.push(name);
     }
 
@@ -295,13 +310,6 @@ impl<'s> Builder<'s> {
         let list = Node::pack(Node::LIST, self.batch.nodes.len(), self.pending.len() - from);
         self.batch.nodes.extend(self.pending.drain(from..));
         list
-    }
-
-    #[inline]
-    fn store_text(&mut self, text: &str) -> Node {
-        let node = Node::pack(Node::TEXT, self.batch.text.len(), text.len());
-        self.batch.text.push_str(text);
-        node
     }
 
     #[inline]
@@ -343,6 +351,13 @@ impl<'s> Builder<'s> {
         if flaws.iter().nth_back(limits::RECORD_FLAWS - 1).is_none_or(|(owner, _)| *owner != entry) {
             flaws.push((entry, flaw));
         }
+    }
+
+    /// The name of an undeclared field is the last thing pending.
+    #[cold]
+    fn nest_in_field(&mut self, from: usize, declared: Option<&str>) -> usize {
+        let name = declared.or_else(|| self.pending.last().map(|name| self.batch.text_of(*name)));
+        self.nest_flaws(from, &String::from(name.unwrap_or_default()))
     }
 
     /// Puts `segment` before the pointers of the newest flaws, so that sound values never pay for a path.

@@ -2,6 +2,7 @@
 
 mod batch;
 mod builder;
+mod condense;
 mod date;
 mod key;
 mod number;
@@ -14,6 +15,7 @@ mod value;
 
 pub use batch::{Batch, Flaw, List, Node, Object, Origin, Record, SourceId};
 pub use builder::Builder;
+pub use condense::Projection;
 pub use date::{Date, DateError};
 pub use key::{Key, KeyWriter};
 pub use number::{Fault, Number, NumberError, Sum};

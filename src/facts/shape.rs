@@ -48,6 +48,8 @@ pub struct Layout {
     /// Whether undeclared fields are refused.
     pub closed: bool,
     slots: HashMap<Box<str>, usize>,
+    /// Each name as JSON, for a reader to recognise without decoding it.
+    pub(super) quoted: Vec<Box<[u8]>>,
 }
 
 #[derive(Debug)]
@@ -70,6 +72,10 @@ impl Shapes {
 
     pub fn set(&mut self, id: ShapeId, shape: Shape) {
         self.0[id.0 as usize] = shape;
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = ShapeId> {
+        (0..self.0.len() as u32).map(ShapeId)
     }
 
     /// The shapes within `root`, itself included, each once.
@@ -129,7 +135,8 @@ impl Kind {
 impl Layout {
     pub fn new(fields: Vec<Field>, closed: bool) -> Self {
         let slots = fields.iter().enumerate().map(|(slot, field)| (field.name.clone(), slot)).collect();
-        Self { fields, closed, slots }
+        let quote = |field: &Field| serde_json::Value::from(&*field.name).to_string().into_bytes().into();
+        Self { quoted: fields.iter().map(quote).collect(), fields, closed, slots }
     }
 
     pub fn slot(&self, name: &str) -> Option<usize> {

@@ -56,6 +56,12 @@ impl<'a> Stored<'a> {
         self.node == Node::NULL || self.node == Node::ABSENT
     }
 
+    /// Whether this is text, a number or a date.
+    #[inline(always)]
+    pub fn can_be_key(self) -> bool {
+        matches!(self.node.tag(), Node::TEXT | Node::CHOICE | Node::NUMBER | Node::WIDE_NUMBER | Node::DATE)
+    }
+
     #[inline(always)]
     pub fn as_bool(self) -> Option<bool> {
         (self.node.tag() == Node::BOOL).then(|| self.node.low() != 0)

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use documents::Document;
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::facts::{Flaw, Kind, Record, ShapeId, Shapes};
+use crate::facts::{Flaw, Kind, Record, ShapeId, Shapes, Stored};
 use crate::limits;
 use documents::{Documents, Schema};
 use shaper::Shaper;
@@ -27,11 +27,17 @@ pub struct Framework {
 }
 
 impl Framework {
+    /// Whether a record that was read without a flaw fits the rest of the schema too.
+    #[inline]
+    pub fn accepts(&self, record: Stored<'_>) -> bool {
+        self.validator.as_ref().is_none_or(|validator| validator.accepts(record.value()))
+    }
+
     /// Every way in which a record breaks this framework.
     pub fn flaws(&self, record: &Record) -> Vec<Flaw> {
         let mut flaws: Vec<_> = record.flaws().cloned().collect();
         if let Some(validator) =
-            self.validator.as_ref().filter(|validator| !validator.accepts(record.value()))
+            self.validator.as_ref().filter(|_| !record.is_condensed() && !self.accepts(record.stored()))
         {
             let known: BTreeSet<_> = record.flaws().map(|flaw| flaw.pointer.as_str()).collect();
             flaws.extend(

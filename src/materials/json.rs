@@ -7,7 +7,7 @@ use crate::diagnostic::Span;
 use crate::facts::{Builder, Content, Member, Node, ShapeId, Tree, pointer};
 use crate::limits;
 
-/// Boxed, to keep results in registers.
+/// Boxed, to keep results in registers. [`Parser::explain`] gives it its place.
 pub struct SyntaxError(pub Box<Unreadable>);
 
 impl From<JiterError> for SyntaxError {
@@ -25,16 +25,37 @@ impl From<JiterError> for SyntaxError {
 
 pub struct Parser<'t> {
     text: &'t str,
+    /// Where the bytes that `jiter` reads, and so its offsets, start.
+    base: usize,
     pub jiter: Jiter<'t>,
 }
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, jiter: Jiter::new(text.as_bytes()) }
+        Self { text, base: 0, jiter: Jiter::new(text.as_bytes()) }
     }
 
+    #[inline(always)]
     pub fn offset(&self) -> usize {
-        self.jiter.current_index()
+        self.base + self.jiter.current_index()
+    }
+
+    /// Places the error that this parser has just returned.
+    pub fn explain(&self, error: impl Into<SyntaxError>) -> Unreadable {
+        error.into().0.shifted(self.base as u64)
+    }
+
+    /// Steps over `separator`, the field's name and its colon, if they are next. Most files keep the
+    /// framework's order, and comparing a name is quicker than decoding it.
+    #[inline(always)]
+    fn skip_name(&mut self, separator: u8, name: Option<&[u8]>) -> Option<()> {
+        let mut rest = self.text.as_bytes()[self.offset()..].strip_prefix(&[separator])?;
+        while let [b' ' | b'\n' | b'\r' | b'\t', after @ ..] = rest {
+            rest = after;
+        }
+        rest = rest.strip_prefix(name?)?.strip_prefix(b":")?;
+        (self.base, self.jiter) = (self.text.len() - rest.len(), Jiter::new(rest));
+        Some(())
     }
 
     pub fn record(
@@ -59,9 +80,8 @@ impl<'t> Parser<'t> {
                 // The text is known to be UTF-8, so a string without escapes is a slice of it.
                 let start = self.offset() + 1;
                 let raw = self.jiter.known_bytes()?;
-                let (end, escaped) =
-                    (start + raw.len(), raw.iter().fold(false, |found, byte| found | (*byte == b'\\')));
-                if escaped {
+                let end = start + raw.len();
+                if memchr::memchr(b'\\', raw).is_some() {
                     builder.text(shape, Jiter::new(&self.text.as_bytes()[start - 1..=end]).next_str()?)
                 } else {
                     builder.text(shape, &self.text[start..end])
@@ -96,13 +116,21 @@ impl<'t> Parser<'t> {
             return Ok(builder.end_list(&list));
         }
         let mut object = builder.begin_object(shape);
-        let mut next = self.jiter.known_object()?;
-        while let Some(name) = next {
-            let shape = builder.begin_field(&mut object, name);
+        let mut separator = b'{';
+        loop {
+            let shape = match self.skip_name(separator, object.likely_name()) {
+                Some(()) => builder.begin_likely_field(&mut object),
+                None => {
+                    match if separator == b'{' { self.jiter.known_object() } else { self.jiter.next_key() }? {
+                        Some(name) => builder.begin_field(&mut object, name),
+                        None => break,
+                    }
+                }
+            };
             let peek = self.jiter.peek()?;
             let node = self.store(builder, peek, shape, depth + 1)?;
             builder.end_field(&mut object, node);
-            next = self.jiter.next_key()?;
+            separator = b',';
         }
         Ok(builder.end_object(&object))
     }
@@ -111,7 +139,7 @@ impl<'t> Parser<'t> {
         if depth < limits::NESTING {
             Ok(())
         } else {
-            Err(SyntaxError(Box::new(Unreadable::too_deep(self.offset()))))
+            Err(SyntaxError(Box::new(Unreadable::too_deep(self.jiter.current_index()))))
         }
     }
 
@@ -160,7 +188,7 @@ impl<'t> Parser<'t> {
 pub fn parse_tree(text: &str) -> Result<Tree<'static>, Unreadable> {
     let mut parser = Parser::new(text);
     let parsed = parser.tree(0).and_then(|tree| Ok(parser.jiter.finish().map(|()| tree)?));
-    parsed.map_err(|error| *error.0)
+    parsed.map_err(|error| parser.explain(error))
 }
 
 /// The bytes of the value at `pointer` in a record, or of its nearest parent.

@@ -54,18 +54,16 @@ pub fn read_document(source: &Source, target: Target<'_>) -> Result<Parsed, Unre
         }
         Err(_) => return Err(Unreadable::at(0, "the file is empty")),
     };
-    if framing == Framing::Array && parser.jiter.known_array().map_err(syntax)?.is_none() {
-        parser.jiter.finish().map_err(syntax)?;
+    if framing == Framing::Array
+        && parser.jiter.known_array().map_err(|error| parser.explain(error))?.is_none()
+    {
+        parser.jiter.finish().map_err(|error| parser.explain(error))?;
         if head.reaches_end {
             return Ok(Parsed::default());
         }
     }
     let first = parser.offset();
     read_from(source, target, framing, first as u64, Position::after(&head.text[..first]))
-}
-
-fn syntax(error: impl Into<SyntaxError>) -> Unreadable {
-    *error.into().0
 }
 
 fn read_from(
@@ -75,10 +73,8 @@ fn read_from(
     first: u64,
     mut position: Position,
 ) -> Result<Parsed, Unreadable> {
-    // Larger batches waste less memory to the allocator's rounding.
-    let chunk_bytes = (source.len() / 64).clamp(CHUNK_BYTES as u64, 16 * CHUNK_BYTES as u64);
-    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(chunk_bytes) };
-    let chunk_start = |chunk: u64| chunk * chunk_bytes;
+    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(CHUNK_BYTES as u64) };
+    let chunk_start = |chunk: u64| chunk * CHUNK_BYTES as u64;
     let new_reader = || Reader { source, target, framing, builder: Builder::new(target.shapes) };
     let guess = |(reader, buffer): &mut (Reader<'_>, Vec<u8>), chunk: usize| {
         let chunk = chunk as u64;
@@ -176,7 +172,10 @@ impl Reader<'_> {
         let mut problems = Vec::new();
         let next = match self.framing {
             Framing::Lines => self.lines(&mut cursor, until, &mut problems),
-            _ => self.values(&mut cursor, until).map_err(syntax),
+            _ => {
+                let mut parser = Parser::new(text);
+                self.values(&mut parser, &mut cursor, until).map_err(|error| parser.explain(error))
+            }
         };
         let next = next.map_err(|problem| problem.shifted(start))?;
         if next.is_none() && !window.reaches_end {
@@ -186,13 +185,20 @@ impl Reader<'_> {
             start,
             extent: cursor.advance_to(next.unwrap_or(0)),
             next: next.map(|next| start + next as u64),
-            batch: self.builder.take(),
+            batch: match self.target.condense {
+                Some(condense) => condense(self.builder.batch()),
+                None => self.builder.take(),
+            },
             problems: problems.into_iter().map(|problem| problem.shifted(start)).collect(),
         })
     }
 
-    fn values(&mut self, cursor: &mut Cursor<'_>, until: usize) -> Result<Option<usize>, SyntaxError> {
-        let mut parser = Parser::new(cursor.text);
+    fn values(
+        &mut self,
+        parser: &mut Parser<'_>,
+        cursor: &mut Cursor<'_>,
+        until: usize,
+    ) -> Result<Option<usize>, SyntaxError> {
         let mut next = Some(parser.jiter.peek()?);
         while let Some(peek) = next {
             let start = parser.offset();
@@ -206,7 +212,7 @@ impl Reader<'_> {
         }
         parser.jiter.finish().map_err(|error| {
             let hint = "a .json file holds one list or one record; name it .jsonl for a record on each line";
-            SyntaxError(Box::new(syntax(error).with_hint(hint)))
+            SyntaxError(Box::new(SyntaxError::from(error).0.with_hint(hint)))
         })?;
         Ok(None)
     }
@@ -223,22 +229,27 @@ impl Reader<'_> {
             if start >= until {
                 return Ok(Some(start));
             }
-            if let Err(error) = self.line(cursor, start, text[start..end].trim_ascii_end()) {
-                problems.push(syntax(error).shifted(start as u64));
+            let mut parser = Parser::new(text[start..end].trim_ascii_end());
+            if let Err(error) = self.line(&mut parser, cursor, start) {
+                problems.push(parser.explain(error).shifted(start as u64));
             }
             start = end + 1;
         }
         Ok(None)
     }
 
-    fn line(&mut self, cursor: &mut Cursor<'_>, offset: usize, line: &str) -> Result<(), SyntaxError> {
-        let mut parser = Parser::new(line);
+    fn line(
+        &mut self,
+        parser: &mut Parser<'_>,
+        cursor: &mut Cursor<'_>,
+        offset: usize,
+    ) -> Result<(), SyntaxError> {
         let Ok(peek) = parser.jiter.peek() else { return Ok(()) };
         let start = offset + parser.offset();
         self.builder.begin_record();
         let node = parser.record(&mut self.builder, peek, self.target.shape)?;
         parser.jiter.finish()?;
-        self.builder.end_record(node, (start..offset + line.len()).into(), cursor.advance_to(start));
+        self.builder.end_record(node, (start..offset + parser.offset()).into(), cursor.advance_to(start));
         Ok(())
     }
 }

@@ -54,6 +54,8 @@ impl Format {
 pub struct Target<'a> {
     pub shapes: &'a Arc<Shapes>,
     pub shape: ShapeId,
+    /// Makes a smaller copy of a batch of JSON records, on the thread that has just read it.
+    pub condense: Option<&'a (dyn Fn(&Batch) -> Batch + Sync)>,
 }
 
 /// What one file held.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Expr, FieldRef, Var};
 use crate::diagnostic::{Excerpt, Location, Severity};
-use crate::facts::{Date, Number, Record, ShapeId, Shapes, Value};
+use crate::facts::{Date, Number, Record, ShapeId, Shapes, Stored, Value};
 
 pub type CollectionId = usize;
 pub type RuleId = usize;
@@ -62,6 +62,8 @@ pub struct Program {
     pub compares_all_pairs: bool,
     /// Whether the date matters: a rule reads `today`, or has a sunset.
     pub reads_today: bool,
+    /// Whether a rule other than a validator compares or shows an object, and so reads fields without naming them.
+    pub reads_whole_records: bool,
 }
 
 pub struct Collection {
@@ -215,8 +217,7 @@ impl Collection {
     /// A record's key, if it has one of a kind that a key can be.
     #[inline]
     pub fn key_of<'r>(&self, record: &'r Record) -> Option<Value<'r>> {
-        Some(record.stored().field(self.key?.slot).value())
-            .filter(|key| matches!(key, Value::Text(_) | Value::Number(_) | Value::Date(_)))
+        Some(record.stored().field(self.key?.slot)).filter(|key| key.can_be_key()).map(Stored::value)
     }
 }
 
@@ -232,30 +233,43 @@ impl Body {
         self.deciding_exprs().into_iter().flat_map(Expr::fields_read).collect()
     }
 
-    fn deciding_exprs(&self) -> Vec<&Expr> {
+    pub fn wording_exprs(&self) -> Vec<&Expr> {
+        match self {
+            Body::Checks { checks, .. } => checks.iter().flat_map(|check| check.wording.exprs()).collect(),
+            Body::Rubric(_) => Vec::new(),
+            Body::Review { wording, .. } => wording.exprs().collect(),
+        }
+    }
+
+    pub fn deciding_exprs(&self) -> Vec<&Expr> {
         match self {
             Body::Checks { conditions, checks } => {
                 conditions.iter().chain(checks.iter().flat_map(|check| check.test.exprs())).collect()
             }
-            Body::Rubric(rubric) => {
-                let measures = rubric
-                    .criteria
-                    .iter()
-                    .map(|each| &each.measure)
-                    .chain(rubric.caps.iter().map(|each| &each.measure));
-                measures.flat_map(Measure::exprs).collect()
-            }
+            Body::Rubric(rubric) => rubric.measures().flat_map(Measure::exprs).collect(),
             Body::Review { condition, .. } => vec![condition],
         }
     }
 }
 
 impl IndexPlan {
-    /// Whether its keys, or its conditions, need other indexes.
-    pub fn reads_others(&self) -> bool {
+    /// Its keys and its conditions.
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         let conditions =
             if let IndexRole::Unique(conditions) = &self.role { conditions.as_slice() } else { &[] };
-        self.keys.iter().chain(conditions).any(Expr::reads_collections)
+        self.keys.iter().chain(conditions)
+    }
+
+    /// Whether it needs other indexes.
+    pub fn reads_others(&self) -> bool {
+        self.exprs().any(Expr::reads_collections)
+    }
+}
+
+impl Rubric {
+    /// The criteria's, and then the caps'.
+    pub fn measures(&self) -> impl Iterator<Item = &Measure> {
+        self.criteria.iter().map(|each| &each.measure).chain(self.caps.iter().map(|each| &each.measure))
     }
 }
 
@@ -285,6 +299,16 @@ impl Measure {
 }
 
 impl Wording {
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let pieces = self.message.iter().chain(&self.hint).flatten();
+        let holes = pieces.filter_map(|piece| if let Piece::Hole(expr) = piece { Some(expr) } else { None });
+        let positions = self
+            .at
+            .iter()
+            .flat_map(|segment| if let Segment::Element(pair) = segment { &pair[..] } else { &[] });
+        self.values.iter().map(|value| &value.expr).chain(holes).chain(positions)
+    }
+
     pub(super) fn exprs_mut(&mut self) -> impl Iterator<Item = &mut Expr> {
         let holes = self.message.iter_mut().chain(&mut self.hint).flatten().filter_map(|piece| match piece {
             Piece::Hole(expr) => Some(expr),

@@ -20,6 +20,7 @@ pub use reading::{Collected, FileProblem};
 
 use crate::cases::{self, TestRun};
 use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::engine::Condenser;
 use crate::framework::Framework;
 use crate::policy::Program;
 use crate::{Error, Report};
@@ -89,7 +90,8 @@ impl Workspace {
     /// Judges other outputs, or on another day.
     pub fn check_with(&self, inputs: Inputs) -> Result<Report, Error> {
         let today = inputs.day(&self.0.program);
-        Report::new(self.clone(), reading::collect(&self.0, inputs)?, today).unless_materials_are_broken()
+        let collected = reading::collect(&self.0, inputs, Condenser::new(&self.0.program, today).as_ref())?;
+        Report::new(self.clone(), collected, today).unless_materials_are_broken()
     }
 
     /// Describes the frameworks and rules to a person or an agent.
@@ -100,7 +102,7 @@ impl Workspace {
     /// Runs the cases under `tests/`. `inputs` gives the records that they start from.
     pub fn test(&self, inputs: Inputs) -> Result<TestRun, Error> {
         let today = inputs.day(&self.0.program);
-        cases::run(self, &reading::collect(&self.0, inputs)?, today)
+        cases::run(self, &reading::collect(&self.0, inputs, None)?, today)
     }
 }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::load::OUTPUTS;
 use super::{Definitions, Folder, Inputs};
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
-use crate::facts::{Flaw, Record, SourceId};
+use crate::engine::Condenser;
+use crate::facts::{Batch, Flaw, Record, SourceId};
 use crate::materials::{self, Source, Target, Unreadable};
 use crate::policy::CollectionId;
 use crate::{Error, parallel};
@@ -46,7 +47,12 @@ enum Input {
     Nothing,
 }
 
-pub fn collect(workspace: &Definitions, inputs: Inputs) -> Result<Collected, Error> {
+/// Without a condenser, every record stays whole.
+pub fn collect(
+    workspace: &Definitions,
+    inputs: Inputs,
+    condenser: Option<&Condenser<'_>>,
+) -> Result<Collected, Error> {
     let jobs = plan(workspace, inputs)?;
     let bytes = jobs.iter().map(|job| {
         if let Input::File(path) = &job.input { path.metadata().map_or(0, |data| data.len()) } else { 0 }
@@ -56,8 +62,14 @@ pub fn collect(workspace: &Definitions, inputs: Inputs) -> Result<Collected, Err
         .any(|total| total > PARALLEL_BYTES);
     let readings = parallel::map(jobs.len(), if is_large { 1 } else { 64 }, |id| {
         let Job { collection, name, input } = &jobs[id];
-        let target =
-            Target { shapes: &workspace.program.shapes, shape: workspace.feeds[*collection].framework.shape };
+        let framework = &workspace.feeds[*collection].framework;
+        let condense =
+            condenser.map(|condenser| |batch: &Batch| condenser.condense(*collection, framework, batch));
+        let target = Target {
+            shapes: &workspace.program.shapes,
+            shape: framework.shape,
+            condense: condense.as_ref().map(|condense| condense as _),
+        };
         match input {
             Input::File(path) => materials::read_file(path, name.clone(), id, target),
             Input::Memory(json) => materials::read_memory(name.clone(), json.clone(), target),

@@ -132,7 +132,10 @@ impl<'a> Checker<'a> {
                 if aggregate == Aggregate::Sorted { Type::list_of(element) } else { element.or_null(true) }
             }
             Aggregate::Count => Kind::Number.into(),
-            Aggregate::Distinct | Aggregate::List => Type::list_of(element),
+            Aggregate::Distinct | Aggregate::List => {
+                self.read_whole(&element.kind);
+                Type::list_of(element)
+            }
         };
         if aggregate == Aggregate::Count
             && matches!(&list.ty.kind, Kind::List(element) if matches!(element.kind, Kind::Bool))

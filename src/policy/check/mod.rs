@@ -48,6 +48,7 @@ struct Checker<'a> {
     rules: BTreeMap<&'a str, (RuleId, &'a ast::Rule<'a>)>,
     diagnostics: &'a mut Diagnostics,
     reads_today: bool,
+    reads_whole_records: bool,
     scope: Scope<'a>,
 }
 
@@ -89,6 +90,7 @@ pub fn check<'a>(
         rules,
         diagnostics,
         reads_today: false,
+        reads_whole_records: false,
         scope,
     };
     let written = checker.declare(items);
@@ -102,6 +104,7 @@ pub fn check<'a>(
     let definitions =
         checker.definitions.values().map(|definition| definition.site.text(files).to_owned()).collect();
     let reads_today = checker.reads_today || rules.iter().any(|rule| rule.sunset.is_some());
+    let reads_whole_records = checker.reads_whole_records;
     Program {
         shapes,
         collections,
@@ -111,6 +114,7 @@ pub fn check<'a>(
         vars,
         compares_all_pairs: false,
         reads_today,
+        reads_whole_records,
     }
 }
 
@@ -166,6 +170,22 @@ impl<'a> Checker<'a> {
     fn defined_twice(&mut self, name: Name<'_>, other: Site) {
         let help = format!("the other is at {}", self.files[other.file].locate(other.span));
         self.error("duplicate_name", name.site, format!("`{}` is defined twice", name.text), help);
+    }
+
+    /// Notes that a value of this kind is compared or shown.
+    fn read_whole(&mut self, kind: &Kind) {
+        match kind {
+            Kind::List(element) => self.read_whole(&element.kind),
+            Kind::Record(_) => self.reads_whole_records |= self.scope.layer > Some(Layer::Validator),
+            _ => {}
+        }
+    }
+
+    /// An expression that is compared or shown.
+    fn whole(&mut self, written: &'a ast::Expr<'a>) -> Typed {
+        let typed = self.expr(written);
+        self.read_whole(&typed.ty.kind);
+        typed
     }
 
     fn collection_named(&self, name: &str) -> Option<CollectionId> {

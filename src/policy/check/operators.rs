@@ -102,6 +102,7 @@ impl<'a> Checker<'a> {
             (Kind::List(left), Kind::List(right)) => return self.demand_comparable(left, right, site),
             (Kind::Untyped, Kind::Bool | Kind::Number | Kind::Text)
             | (Kind::Bool | Kind::Number | Kind::Text, Kind::Untyped) => {}
+            (Kind::Record(a), Kind::Record(b)) if a == b => self.read_whole(&left.kind),
             (left, right) if left.agrees(right) => {}
             (left, right) => {
                 self.mismatch(site, &left.to_string(), right);

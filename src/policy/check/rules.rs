@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
                 "add `for x in COLLECTION` to the rule".to_owned(),
             );
         }
-        let test = Test::Unique(written.iter().map(|key| self.expr(key).expr).collect(), 0);
+        let test = Test::Unique(written.iter().map(|key| self.whole(key).expr).collect(), 0);
         let check = self.check(test, written[0].site.to(written[written.len() - 1].site));
         draft.checks.push(DraftCheck { check, guards: self.scope.guards.len() });
     }
@@ -270,7 +270,7 @@ impl<'a> Checker<'a> {
     fn template(&mut self, written: &'a [ast::Piece<'a>]) -> Vec<Piece> {
         let piece = |piece: &'a ast::Piece<'a>| match piece {
             ast::Piece::Text(text) => Piece::Text(text.clone()),
-            ast::Piece::Hole(hole) => Piece::Hole(self.expr(hole).expr),
+            ast::Piece::Hole(hole) => Piece::Hole(self.whole(hole).expr),
         };
         written.iter().map(piece).collect()
     }
