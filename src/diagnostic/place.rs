@@ -40,7 +40,7 @@ impl Position {
     pub fn after(text: &str) -> Self {
         let bytes = text.as_bytes();
         let (lines, last_line) = match memchr::memrchr(b'\n', bytes) {
-            Some(last) => (1 + memchr::memchr_iter(b'\n', &bytes[..last]).count(), &text[last + 1..]),
+            Some(last) => (1 + bytecount::count(&bytes[..last], b'\n'), &text[last + 1..]),
             None => (0, text),
         };
         Self { lines: lines as u32, columns: bytecount::num_chars(last_line.as_bytes()) as u32 }

@@ -80,7 +80,7 @@ impl Dataset {
     }
 
     /// The sound records with this key. A record whose own key faulted could be one of them.
-    #[inline]
+    #[inline(always)]
     pub(super) fn probe(
         &self,
         program: &Program,
@@ -116,7 +116,7 @@ impl Dataset {
             (Members::Many(group), Some(key)) => flaws.to_mut().push(Flaw {
                 rule: Flaw::DUPLICATE_KEY,
                 pointer: at,
-                message: format!("{} records have the key `{}`", group.rows.len(), clip(&key.to_string())),
+                message: format!("{} records have the key `{}`", group.rows().len(), clip(&key.to_string())),
                 hint: Some(format!("each record needs its own `{name}`; remove the copies")),
             }),
             (Members::None, _) if !flaws.iter().any(|flaw| flaw.pointer.is_empty() || flaw.pointer == at) => {

@@ -8,8 +8,11 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
+use smallvec::SmallVec;
+
 use super::Row;
 use crate::facts::{Fault, Key, Value};
+use crate::policy::MemoId;
 
 /// In `Index::membership`, a row that is not indexed, and one that shares its key with no other.
 const OUTSIDE: u32 = u32::MAX;
@@ -23,17 +26,32 @@ pub struct Index {
     /// One row for each key.
     table: HashTable<Row>,
     hasher: RandomState,
-    groups: Vec<Group>,
+    groups: Vec<SmallVec<[Row; 6]>>,
+    /// By group, and then by scan.
+    memos: Vec<OnceLock<Memo>>,
     /// Rows whose keys could not be evaluated.
     faults: BTreeMap<Row, Fault>,
-    memos: usize,
+    memos_per_group: usize,
 }
 
 /// Two or more rows with one key.
-pub struct Group {
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    index: &'a Index,
+    id: usize,
+}
+
+impl<'a> Group<'a> {
     /// In order.
-    pub rows: Vec<Row>,
-    pub memos: Box<[OnceLock<Memo>]>,
+    #[inline]
+    pub fn rows(self) -> &'a [Row] {
+        &self.index.groups[self.id]
+    }
+
+    #[inline]
+    pub fn memo(self, memo: MemoId) -> &'a OnceLock<Memo> {
+        &self.index.memos[self.id * self.index.memos_per_group + memo]
+    }
 }
 
 /// What a scan worked out for a whole group.
@@ -50,7 +68,7 @@ pub enum Memo {
 pub enum Members<'a> {
     None,
     One(Row),
-    Many(&'a Group),
+    Many(Group<'a>),
 }
 
 impl Members<'_> {
@@ -59,7 +77,7 @@ impl Members<'_> {
         match self {
             Self::None => &[],
             Self::One(row) => std::slice::from_ref(row),
-            Self::Many(group) => &group.rows,
+            Self::Many(group) => group.rows(),
         }
     }
 }
@@ -77,8 +95,9 @@ impl Index {
             table,
             hasher: RandomState::default(),
             groups: Vec::new(),
+            memos: Vec::new(),
             faults,
-            memos,
+            memos_per_group: memos,
         };
         (0..index.keys.len()).for_each(|row| index.enter(row as Row));
         index
@@ -104,12 +123,10 @@ impl Index {
                     let group = &mut self.membership[first as usize];
                     if *group == ALONE {
                         *group = self.groups.len() as u32;
-                        let mut rows = Vec::with_capacity(4);
-                        rows.push(first);
-                        self.groups
-                            .push(Group { rows, memos: (0..self.memos).map(|_| OnceLock::new()).collect() });
+                        self.groups.push(SmallVec::from_slice(&[first]));
+                        self.memos.resize_with(self.groups.len() * self.memos_per_group, OnceLock::new);
                     }
-                    self.groups[*group as usize].rows.push(row);
+                    self.groups[*group as usize].push(row);
                     *group
                 }
             };
@@ -126,7 +143,7 @@ impl Index {
         match self.membership[row as usize] {
             OUTSIDE => Members::None,
             ALONE => Members::One(row),
-            group => Members::Many(&self.groups[group as usize]),
+            group => Members::Many(Group { index: self, id: group as usize }),
         }
     }
 

@@ -35,16 +35,18 @@ impl<'a> Evaluator<'a> {
             return self.aggregate(scan, Start::Source);
         };
         let members = self.members(anchor)?;
-        let start = if matches!(scan.loops[0].source, Source::Group(_)) {
-            Start::Rows(members.rows())
-        } else {
-            Start::Source
+        let start = || {
+            if matches!(scan.loops[0].source, Source::Group(_)) {
+                Start::Rows(members.rows())
+            } else {
+                Start::Source
+            }
         };
-        let Members::Many(group) = members else { return self.aggregate(scan, start) };
-        match self.memo(group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start)) {
+        let Members::Many(group) = members else { return self.aggregate(scan, start()) };
+        match self.memo(group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start())) {
             Memo::Result(value) => Ok(self.scratch.lend(value)),
             Memo::Rows(rows) => self.aggregate(scan, Start::Rows(rows)),
-            Memo::Unshared => self.aggregate(scan, start),
+            Memo::Unshared => self.aggregate(scan, start()),
             Memo::Fault(fault) => Err(*fault),
         }
     }
@@ -52,11 +54,11 @@ impl<'a> Evaluator<'a> {
     /// Shared work has its own budget and names, so that it does not matter which record asks first.
     fn memo(
         &mut self,
-        group: &'a Group,
+        group: Group<'a>,
         memo: MemoId,
         work: impl FnOnce(&mut Self) -> Evaluated<Memo>,
     ) -> &'a Memo {
-        group.memos[memo].get_or_init(|| {
+        group.memo(memo).get_or_init(|| {
             let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
             let memo = work(self).unwrap_or_else(Memo::Fault);
             (self.steps, self.names) = own;
@@ -69,7 +71,7 @@ impl<'a> Evaluator<'a> {
         scan: &'a Scan,
         reuse: Reuse,
         anchor: &Probe,
-        group: &Group,
+        group: Group<'_>,
         start: Start<'_>,
     ) -> Evaluated<Memo> {
         Ok(match reuse {
@@ -79,7 +81,7 @@ impl<'a> Evaluator<'a> {
             }
             Reuse::Witness => {
                 let found = self.each(&scan.loops, start, &mut |_| Ok(true))?;
-                Memo::Rows(found.then(|| group.rows[self.stops[scan.loops[0].var]]).into_iter().collect())
+                Memo::Rows(found.then(|| group.rows()[self.stops[scan.loops[0].var]]).into_iter().collect())
             }
             Reuse::Candidates { filter, side, pick } => {
                 Memo::Rows(self.candidates(&scan.loops[0], anchor, group, (filter, side), pick)?)
@@ -92,14 +94,14 @@ impl<'a> Evaluator<'a> {
         &mut self,
         each: &'a Loop,
         anchor: &Probe,
-        group: &Group,
+        group: Group<'_>,
         (filter, side): (usize, usize),
         pick: Pick,
     ) -> Evaluated<Vec<Row>> {
         let table = &self.data.tables[self.program.indexes[anchor.index].collection];
         let measure = each.filters[filter].children().nth(side).ok_or(Fault::Absent)?;
         let (mut best, mark) = (None::<(Row, Value<'a>)>, self.scratch.mark());
-        for &row in &group.rows {
+        for &row in group.rows() {
             self.spend(1)?;
             self.scratch.release(mark);
             self.vars[each.var] = table.record(row).stored();

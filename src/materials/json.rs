@@ -27,12 +27,14 @@ pub struct Parser<'t> {
     text: &'t str,
     /// Where the bytes that `jiter` reads, and so its offsets, start.
     base: usize,
+    /// No backslash lies between the present place and this offset.
+    plain_until: usize,
     pub jiter: Jiter<'t>,
 }
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, base: 0, jiter: Jiter::new(text.as_bytes()) }
+        Self { text, base: 0, plain_until: 0, jiter: Jiter::new(text.as_bytes()) }
     }
 
     #[inline(always)]
@@ -79,9 +81,12 @@ impl<'t> Parser<'t> {
             Peek::String => {
                 // The text is known to be UTF-8, so a string without escapes is a slice of it.
                 let start = self.offset() + 1;
-                let raw = self.jiter.known_bytes()?;
-                let end = start + raw.len();
-                if memchr::memchr(b'\\', raw).is_some() {
+                let end = start + self.jiter.known_bytes()?.len();
+                if self.plain_until < start {
+                    let ahead = &self.text.as_bytes()[start..];
+                    self.plain_until = start + memchr::memchr(b'\\', ahead).unwrap_or(ahead.len());
+                }
+                if self.plain_until < end {
                     builder.text(shape, Jiter::new(&self.text.as_bytes()[start - 1..=end]).next_str()?)
                 } else {
                     builder.text(shape, &self.text[start..end])

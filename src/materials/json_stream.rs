@@ -37,7 +37,7 @@ struct Run {
 }
 
 pub fn read_lines(source: &Source, target: Target<'_>) -> Result<Parsed, Unreadable> {
-    read_from(source, target, Framing::Lines, 0, Position::default())
+    read_from(source, target, Framing::Lines, "")
 }
 
 /// Reads a list of records, or a single one.
@@ -62,20 +62,21 @@ pub fn read_document(source: &Source, target: Target<'_>) -> Result<Parsed, Unre
             return Ok(Parsed::default());
         }
     }
-    let first = parser.offset();
-    read_from(source, target, framing, first as u64, Position::after(&head.text[..first]))
+    read_from(source, target, framing, &head.text[..parser.offset()])
 }
 
+/// `head` is the text before the first record.
 fn read_from(
     source: &Source,
     target: Target<'_>,
     framing: Framing,
-    first: u64,
-    mut position: Position,
+    head: &str,
 ) -> Result<Parsed, Unreadable> {
+    let (first, mut position) = (head.len() as u64, Position::after(head));
+    let indent = head.rfind('\n').map_or("", |line| &head[line..]).as_bytes();
     let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(CHUNK_BYTES as u64) };
     let chunk_start = |chunk: u64| chunk * CHUNK_BYTES as u64;
-    let new_reader = || Reader { source, target, framing, builder: Builder::new(target.shapes) };
+    let new_reader = || Reader { source, target, framing, indent, builder: Builder::new(target.shapes) };
     let guess = |(reader, buffer): &mut (Reader<'_>, Vec<u8>), chunk: usize| {
         let chunk = chunk as u64;
         let (from, until) = (chunk_start(chunk), chunk_start(chunk + 1));
@@ -110,6 +111,8 @@ struct Reader<'a> {
     source: &'a Source,
     target: Target<'a>,
     framing: Framing,
+    /// The line break and indent before the first record, which tell records from objects within them.
+    indent: &'a [u8],
     builder: Builder<'a>,
 }
 
@@ -159,7 +162,16 @@ impl Reader<'_> {
             |byte| memchr::memchr_iter(byte, chunk.get(offset..).unwrap_or_default()).map(|at| offset + at);
         let found = match self.framing {
             Framing::Lines => find(b'\n').next().map(|at| at + 1),
-            _ => find(b'{').find(|at| matches!(bytes[..*at].trim_ascii_end().last(), None | Some(b','))),
+            _ => {
+                let mut after_commas =
+                    find(b'{').filter(|at| matches!(bytes[..*at].trim_ascii_end().last(), None | Some(b',')));
+                let first = after_commas.next();
+                first
+                    .into_iter()
+                    .chain(after_commas.take(64))
+                    .find(|at| bytes[..*at].ends_with(self.indent))
+                    .or(first)
+            }
         };
         found.ok_or_else(|| Unreadable::at(0, "no record starts in this chunk"))
     }

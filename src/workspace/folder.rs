@@ -174,7 +174,7 @@ impl Folder {
                 name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
             };
             if extensions.iter().any(ends_in) {
-                files.extend(diagnostics.keep(self.read(&name)));
+                files.extend(diagnostics.keep(materials::decode_definition(&self.path_of(&name), name)));
             } else if !ends_in(&"md") {
                 let help = format!("only `.{}` files are read there", extensions.join("`, `."));
                 diagnostics.push(
