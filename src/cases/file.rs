@@ -66,7 +66,7 @@ pub fn parse(
     data: &Dataset,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Case> {
-    let written: Option<Vec<WrittenCase>> = diagnostics.keep(workspace::deserialize(file, "test")).flatten();
+    let written: Option<Vec<WrittenCase>> = workspace::deserialize(file, tree, "test", diagnostics);
     let reader = Reader { file, program, data };
     written
         .into_iter()

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use garde::Validate;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
-use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, did_you_mean};
+use super::deserialize;
+use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
 use crate::engine::Rewards;
 use crate::facts::{Number, Tree};
 
@@ -77,24 +77,11 @@ fn fraction(number: &Number, (): &()) -> garde::Result {
 
 impl Manifest {
     pub fn parse(file: &SourceFile, tree: &Tree<'_>, diagnostics: &mut Diagnostics) -> Option<Self> {
-        let manifest: Self = diagnostics.keep(deserialize(file, "manifest"))?;
+        let manifest: Self = deserialize(file, tree, "manifest", diagnostics)?;
         for (path, error) in manifest.validate().err().iter().flat_map(garde::Report::iter) {
             let place = tree.nearest(&format!("/{path}").replace('.', "/")).span;
             diagnostics.push(Diagnostic::error("manifest", format!("`{path}`: {error}")).within(file, place));
         }
         Some(manifest)
     }
-}
-
-/// Reads YAML into a type that denies unknown keys, with a suggestion for a misspelt one.
-pub fn deserialize<T: DeserializeOwned>(file: &SourceFile, code: &'static str) -> Result<T, Diagnostic> {
-    serde_yaml::from_str(&file.text).map_err(|error| {
-        let text = error.to_string();
-        let message = text.rsplit_once(" at line ").map_or(text.as_str(), |(message, _)| message);
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let help = quoted.next().and_then(|unknown| did_you_mean(unknown, quoted));
-        let start = file.text.floor_char_boundary(error.location().map_or(0, |location| location.index()));
-        let word = file.text[start..].find(|c: char| c.is_whitespace() || ":,}]".contains(c)).unwrap_or(0);
-        Diagnostic::error(code, message).within(file, (start..start + word).into()).with_help(help)
-    })
 }

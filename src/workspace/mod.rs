@@ -7,6 +7,7 @@ mod load;
 mod manifest;
 mod reading;
 mod scaffold;
+mod settings;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -15,8 +16,9 @@ use std::sync::Arc;
 pub use brief::Brief;
 pub use folder::{Folder, Pattern};
 pub use inputs::Inputs;
-pub use manifest::{Manifest, deserialize};
+pub use manifest::Manifest;
 pub use reading::{Collected, FileProblem};
+pub use settings::deserialize;
 
 use crate::cases::{self, TestRun};
 use crate::diagnostic::{Diagnostic, SourceFile};
