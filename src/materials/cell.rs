@@ -39,7 +39,11 @@ impl Cell<'_> {
 
     /// The decimal mark, if this number can be read in only one way.
     pub fn decimal_mark(&self) -> Option<DecimalMark> {
-        match readings(self.text.trim()) {
+        let text = self.text.trim();
+        if text.parse::<Number>().is_ok() && !may_be_grouped(text) {
+            return text.contains('.').then_some(DecimalMark::Point);
+        }
+        match readings(text) {
             (Some(_), None) => Some(DecimalMark::Point),
             (None, Some(_)) => Some(DecimalMark::Comma),
             _ => None,
@@ -98,9 +102,12 @@ fn readings(text: &str) -> (Option<Number>, Option<Number>) {
     (read('.', ','), read(',', '.'))
 }
 
+fn may_be_grouped(text: &str) -> bool {
+    text.len().checked_sub(4).is_some_and(|at| text.as_bytes()[at] == b'.')
+}
+
 fn number<'t>(text: &'t str, mark: &dyn Fn() -> Option<DecimalMark>) -> Option<Content<'t>> {
-    let may_be_grouped = text.len().checked_sub(4).is_some_and(|at| text.as_bytes()[at] == b'.');
-    if !may_be_grouped && text.parse::<Number>().is_ok() {
+    if !may_be_grouped(text) && text.parse::<Number>().is_ok() {
         return Some(Content::Number(text.into()));
     }
     let number = match readings(text) {

@@ -24,12 +24,10 @@ pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable
     let columns = Columns::new(&header, target)?;
     let rows = |range: Range<usize>| Rows::new(text, range, separator);
 
-    // Only where the separator is not a comma, and a cell is in doubt, is the file searched for a telling one.
-    let mark = OnceLock::new();
-    let decimal_mark = || match separator {
-        b';' => *mark.get_or_init(|| columns.decimal_mark(rows(start..text.len()).map_while(Result::ok))),
-        _ => Some(DecimalMark::Point),
-    };
+    // Only once a cell is in doubt is the file searched for telling ones. Semicolons suggest a decimal comma.
+    let (mark, usual) = (OnceLock::new(), (separator != b';').then_some(DecimalMark::Point));
+    let decimal_mark =
+        || *mark.get_or_init(|| columns.decimal_mark(rows(start..text.len()).map_while(Result::ok), usual));
     let read_block = |block: Range<usize>| {
         let (mut builder, mut cursor) = (Builder::new(target.shapes), Cursor::new(&text[block.clone()]));
         for row in rows(block.clone()) {

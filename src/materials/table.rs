@@ -58,12 +58,16 @@ impl<'a> Columns<'a> {
             .with_hint(format!("the fields are {names}"))
     }
 
-    /// The decimal mark, if the number cells that show it all agree.
-    pub fn decimal_mark<'t>(&self, rows: impl Iterator<Item = Vec<Cell<'t>>>) -> Option<DecimalMark> {
+    /// The decimal mark, if the number cells that show it all agree; `usual` if none shows it.
+    pub fn decimal_mark<'t>(
+        &self,
+        rows: impl Iterator<Item = Vec<Cell<'t>>>,
+        usual: Option<DecimalMark>,
+    ) -> Option<DecimalMark> {
         let cells = rows.flat_map(|row| self.0.iter().zip(row));
         let numbers = cells.filter(|(column, _)| matches!(column.shape.kind, Kind::Number | Kind::Integer));
         let mut marks = numbers.filter_map(|(_, cell)| cell.decimal_mark());
-        marks.next().filter(|first| marks.all(|mark| mark == *first))
+        marks.next().map_or(usual, |first| marks.all(|mark| mark == first).then_some(first))
     }
 
     /// `None` for a blank row, and for the header repeated.
