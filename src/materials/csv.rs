@@ -106,6 +106,11 @@ impl<'t> Rows<'t> {
 
     /// Unquotes a field into the buffer. Returns its length there, and whether it ends its row.
     fn next_field(&mut self) -> Option<(usize, bool)> {
+        // The parser sees a quote only at a field's very start, but people type `a, "b, c"`.
+        let unpadded = self.text[self.offset..].trim_start_matches(' ');
+        if unpadded.starts_with('"') {
+            self.offset = self.text.len() - unpadded.len();
+        }
         let mut len = 0;
         loop {
             let input = &self.text.as_bytes()[self.offset..];
