@@ -117,7 +117,7 @@ fn mismatches(expect: &Expectation, report: &Report, findings: &[Finding]) -> Ve
         );
     }
     if let Some(points) = expect.points.as_ref().filter(|points| **points != report.points()) {
-        mismatches.push(format!("expected {points} points, but there are {}", report.points()));
+        mismatches.push(format!("expected the points to be {points}, but they are {}", report.points()));
     }
     mismatches
 }

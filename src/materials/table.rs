@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{Cell, DecimalMark};
 use super::{Target, Unreadable};
-use crate::diagnostic::{Span, listing};
+use crate::diagnostic::{Span, listing, plural};
 use crate::facts::{Content, Kind, Member, Shape, ShapeId, Shapes, Tree};
 
 pub struct Columns<'a>(Vec<Column<'a>>);
@@ -83,7 +83,8 @@ impl<'a> Columns<'a> {
         let span = row.first()?.span.to(row.last()?.span);
         let named = self.0.iter().rposition(|column| !column.heading.is_empty()).map_or(0, |last| last + 1);
         if filled > self.0.len() || row.len() < named {
-            let message = format!("this row has {} cells, but the header has {}", row.len(), self.0.len());
+            let message =
+                format!("this row has {}, but the header has {}", plural(row.len(), "cell"), self.0.len());
             let hint =
                 "give every column a cell, even an empty one, and quote a cell that holds the separator";
             return Some(Tree {
