@@ -136,10 +136,16 @@ impl<'t> Parser<'t> {
                 let start = self.offset(span.start);
                 Ok((event, (start..self.offset(span.end).max(start)).into()))
             }
-            Some(Err(error)) => Err(Unreadable::at(
-                self.offset(*error.marker()),
-                format!("this is not valid YAML: {}", error.info()),
-            )),
+            Some(Err(error)) => {
+                let at = self.offset(*error.marker());
+                let problem = Unreadable::at(at, format!("this is not valid YAML: {}", error.info()));
+                let is_fenced = self.text[at..].starts_with("```");
+                Err(if is_fenced {
+                    problem.with_hint("write only the YAML, without a Markdown fence")
+                } else {
+                    problem
+                })
+            }
             None => Ok((Event::StreamEnd, Span::default())),
         }
     }
