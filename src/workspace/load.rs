@@ -98,8 +98,8 @@ impl Context<'_> {
         entry: &CollectionEntry,
         diagnostics: &mut Diagnostics,
     ) -> (Collection, Option<Feed>) {
-        if !policy::is_name(name) {
-            let help = "use letters, digits and `_`".to_owned();
+        if !policy::is_name(name) || ["today", "score"].contains(&name) {
+            let help = "use letters, digits and `_`, and no word of the policy language".to_owned();
             diagnostics.push(
                 self.error(name, "", format!("a policy could not name the collection `{name}`"))
                     .with_help(help),
