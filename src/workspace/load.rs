@@ -156,8 +156,15 @@ impl Context<'_> {
         let file = match files[..] {
             [file] => file,
             [] => {
-                let help = did_you_mean(name, self.framework_files.iter().map(framework_name))
-                    .unwrap_or_else(|| format!("write its schema in `{FRAMEWORKS}/{name}.yaml`"));
+                let meant = self
+                    .framework_files
+                    .iter()
+                    .find(|file| file.name == name || file.name == format!("{FRAMEWORKS}/{name}"));
+                let help = did_you_mean(
+                    meant.map_or(name, framework_name),
+                    self.framework_files.iter().map(framework_name),
+                )
+                .unwrap_or_else(|| format!("write its schema in `{FRAMEWORKS}/{name}.yaml`"));
                 return Err(self
                     .error(collection, "framework", format!("there is no framework `{name}`"))
                     .with_help(help));
