@@ -12,7 +12,7 @@ pub use coverage::Coverage;
 use coverage::Seen;
 use file::{Case, Expectation};
 
-use crate::diagnostic::{Diagnostics, Location, listing};
+use crate::diagnostic::{Diagnostic, Diagnostics, Location, listing};
 use crate::facts::Date;
 use crate::workspace::Collected;
 use crate::{Error, Finding, Report, Workspace, materials, parallel};
@@ -25,6 +25,8 @@ pub struct TestRun {
     pub cases: Vec<CaseResult>,
     /// What the cases leave untried.
     pub coverage: Coverage,
+    /// Files under `tests/` that were passed over.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// The result of one case.
@@ -64,7 +66,11 @@ pub(crate) fn run(workspace: &Workspace, base: &Collected, today: Date) -> Resul
     }
     let (cases, seen): (Vec<_>, Vec<_>) =
         parallel::map(cases.len(), 1, |at| run_case(workspace, base, &cases[at], today)).into_iter().unzip();
-    Ok(TestRun { cases, coverage: Coverage::new(&workspace.0.program, &seen) })
+    Ok(TestRun {
+        cases,
+        coverage: Coverage::new(&workspace.0.program, &seen),
+        warnings: diagnostics.into_sorted(),
+    })
 }
 
 fn run_case(workspace: &Workspace, base: &Collected, case: &Case, today: Date) -> (CaseResult, Seen) {
