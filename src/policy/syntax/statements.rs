@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::limits;
+use crate::{Layer, limits};
 
 pub enum Statement {
     Line(Range<usize>),
@@ -63,6 +63,9 @@ fn line(text: &str, start: usize) -> Result<usize, (usize, String, usize)> {
         let innermost = open.last().map(|(open, _)| *open);
         let give_up = |reason: String| Err((at, reason, line_end(text, at)));
         match (innermost, byte) {
+            (None, b'{') if wants_value(&text[start..at]) => {
+                return give_up("braces make no value here: a list is written `[…]`".to_owned());
+            }
             (None, b'\n' | b'{' | b'}' | b'#') => return Ok(at),
             (Some(_), b'\n') if open[0].0 == Open::Template || starts_statement(&text[at + 1..]) => break,
             (Some(Open::Template), b'\\') if bytes[at..].starts_with(b"\\u{") => at += 2,
@@ -99,6 +102,13 @@ fn line(text: &str, start: usize) -> Result<usize, (usize, String, usize)> {
             Err((place, format!("this `{}` is never closed", bytes[place] as char), end))
         }
     }
+}
+
+/// Whether a `{` after this is Python's set or dict, and not the start of a rule's clauses.
+fn wants_value(before: &str) -> bool {
+    let mut words = before.split_whitespace();
+    words.next().and_then(Layer::from_keyword).is_none()
+        && words.next_back().is_some_and(|last| last == "in" || last.ends_with(['=', '?']))
 }
 
 /// Whether a line cannot go on an expression, so that a bracket above it was left open.
