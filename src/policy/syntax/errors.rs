@@ -4,6 +4,7 @@ use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::Rule;
 use super::lower::Lowering;
+use crate::Layer;
 use crate::diagnostic::{Diagnostic, clip};
 
 pub fn explain(error: &Error<Rule>, text: &str, lowering: Lowering<'_>) -> Diagnostic {
@@ -18,7 +19,8 @@ pub fn explain(error: &Error<Rule>, text: &str, lowering: Lowering<'_>) -> Diagn
         "" => format!("expected {expected}, but the line ends"),
         found => format!("expected {expected}, found `{}`", clip(found)),
     };
-    lowering.error(at..at + found.len(), message).with_help(advice(&text[..at], found).map(str::to_owned))
+    let help = advice(&text[..at], found, expected);
+    lowering.error(at..at + found.len(), message).with_help(help.map(str::to_owned))
 }
 
 /// The word or the run of one symbol that `text` starts with.
@@ -54,11 +56,32 @@ fn expectation(rules: &[Rule]) -> &'static str {
     PHRASES.iter().find(applies).map_or("something else", |(_, phrase)| phrase)
 }
 
-fn advice(before: &str, found: &str) -> Option<&'static str> {
+fn advice(before: &str, found: &str, expected: &str) -> Option<&'static str> {
+    let keyword = token(before);
+    let in_header = Layer::from_keyword(keyword).is_some();
     Some(match found {
-        "=" => "to compare, write `==`",
+        "“" | "”" | "（" | "）" | "，" | "。" | "：" | "【" | "】" | "＝" => {
+            "this is a full-width mark; type its ASCII form"
+        }
+        _ if in_header => "a rule is written `validator some_name for x in collection { … }`",
+        _ if keyword == "criterion" && matches!(expected, "a number of points" | "`=`") => {
+            "a criterion is written `criterion some_name 10 = …`"
+        }
+        _ if keyword == "def" && expected == "`=`" => "a function is written `def some_name(a, b) = …`",
+        "f" | "+" if matches!(keyword, "message" | "hint") => {
+            "write one string, which fills in each `{expression}`"
+        }
+        "=" if expected == "an operator" => "to compare, write `==`",
+        ">" if before.ends_with('<') => "write `!=`",
+        "/" if before.ends_with('/') => "a comment starts with `#`, and there is only one kind of division",
+        "?" => "write `a if condition else b`",
+        "." if expected == "a value" => "write a digit before the point, as in 0.5",
+        _ if before.ends_with('.') && found.starts_with(|c: char| c.is_ascii_digit()) => {
+            "an element is reached as `list[0]`"
+        }
         "&&" | "&" => "write `and`",
-        "||" | "|" => "write `or`",
+        "||" => "write `or`",
+        "|" => "write `or`; and in place of a filter, a call such as `len(x)`",
         "!" => "write `not`",
         "is" => "write `== null` or `!= null`",
         "(" => "there are no methods: write `lower(x)`, not `x.lower()`",
@@ -67,9 +90,6 @@ fn advice(before: &str, found: &str) -> Option<&'static str> {
         "," => "a list is written `[a, b]`, and a sequence beside other arguments `[… for …]`",
         ":" if before.starts_with("message") || before.starts_with("hint") => {
             "braces hold only an expression; try `round(x, 2)`"
-        }
-        "“" | "”" | "（" | "）" | "，" | "。" | "：" | "【" | "】" | "＝" => {
-            "this is a full-width mark; type its ASCII form"
         }
         "" => "a clause ends with its line; put it in brackets to go on",
         _ if before.trim_end().ends_with('.') || found == "." => {
