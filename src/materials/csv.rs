@@ -76,20 +76,21 @@ struct Rows<'t> {
     text: &'t str,
     offset: usize,
     reader: csv_core::Reader,
-    buffer: Vec<u8>,
+    /// Where the parser writes. Cells are cut from the text instead, to keep their places.
+    scratch: [u8; 256],
 }
 
 impl<'t> Rows<'t> {
     fn new(text: &'t str, range: Range<usize>, separator: u8) -> Self {
         let reader = ReaderBuilder::new().delimiter(separator).build();
-        Self { text: &text[..range.end], offset: range.start, reader, buffer: vec![0; 1024] }
+        Self { text: &text[..range.end], offset: range.start, reader, scratch: [0; 256] }
     }
 
     /// Cuts what is left into runs of whole rows.
     fn into_blocks(mut self) -> Result<Vec<Range<usize>>, Unreadable> {
         let (mut blocks, mut start, mut row_start) = (Vec::new(), self.offset, self.offset);
         while self.text.len() - start > CHUNK_BYTES
-            && let Some((_, ends_row)) = self.next_field()
+            && let Some(ends_row) = self.next_field()
         {
             if self.offset - row_start > limits::RECORD_BYTES {
                 return Err(Unreadable::too_large(row_start));
@@ -104,38 +105,32 @@ impl<'t> Rows<'t> {
         Ok(blocks)
     }
 
-    /// Unquotes a field into the buffer. Returns its length there, and whether it ends its row.
-    fn next_field(&mut self) -> Option<(usize, bool)> {
+    /// Moves past a field, and tells whether it ends its row.
+    fn next_field(&mut self) -> Option<bool> {
         // The parser sees a quote only at a field's very start, but people type `a, "b, c"`.
         let unpadded = self.text[self.offset..].trim_start_matches(' ');
         if unpadded.starts_with('"') {
             self.offset = self.text.len() - unpadded.len();
         }
-        let mut len = 0;
         loop {
             let input = &self.text.as_bytes()[self.offset..];
-            let (result, read, written) = self.reader.read_field(input, &mut self.buffer[len..]);
-            (self.offset, len) = (self.offset + read, len + written);
+            let (result, read, _) = self.reader.read_field(input, &mut self.scratch);
+            self.offset += read;
             match result {
-                ReadFieldResult::InputEmpty => {}
-                ReadFieldResult::OutputFull => self.buffer.resize(2 * self.buffer.len(), 0),
-                ReadFieldResult::Field { record_end } => return Some((len, record_end)),
+                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+                ReadFieldResult::Field { record_end } => return Some(record_end),
                 ReadFieldResult::End => return None,
             }
         }
     }
 
-    fn cell(&self, consumed: Range<usize>, len: usize, ends_row: bool) -> Result<Cell<'t>, Unreadable> {
+    fn cell(&self, consumed: Range<usize>, ends_row: bool) -> Result<Cell<'t>, Unreadable> {
         let raw = &self.text[consumed.start..consumed.end - usize::from(!ends_row)];
         let start = consumed.start + raw.len() - raw.trim_start().len();
         let raw = raw.trim();
-        let text = match raw
-            .strip_prefix('"')
-            .map(|inner| inner.strip_suffix('"').filter(|_| raw.matches('"').count() % 2 == 0))
-        {
+        let text = match raw.strip_prefix('"').map(unquote) {
             None => Cow::Borrowed(raw),
-            Some(Some(inner)) if !inner.contains('"') => Cow::Borrowed(inner),
-            Some(Some(_)) => Cow::Owned(String::from_utf8_lossy(&self.buffer[..len]).into_owned()),
+            Some(Some(text)) => text,
             // The parser forgives this, and would take the rows below for part of the cell.
             Some(None) => {
                 let problem = Unreadable::at(start, "this quote is not closed at the end of its cell");
@@ -146,6 +141,15 @@ impl<'t> Rows<'t> {
     }
 }
 
+/// The text after an opening quote, if it is closed and every quote within is doubled.
+fn unquote(rest: &str) -> Option<Cow<'_, str>> {
+    let inner = rest.strip_suffix('"')?;
+    if !inner.contains('"') {
+        return Some(inner.into());
+    }
+    inner.split("\"\"").all(|part| !part.contains('"')).then(|| inner.replace("\"\"", "\"").into())
+}
+
 impl<'t> Iterator for Rows<'t> {
     type Item = Result<Vec<Cell<'t>>, Unreadable>;
 
@@ -153,8 +157,8 @@ impl<'t> Iterator for Rows<'t> {
         let mut row = Vec::new();
         loop {
             let start = self.offset;
-            let (len, ends_row) = self.next_field()?;
-            match self.cell(start..self.offset, len, ends_row) {
+            let ends_row = self.next_field()?;
+            match self.cell(start..self.offset, ends_row) {
                 Ok(cell) => row.push(cell),
                 Err(problem) => return Some(Err(problem)),
             }
