@@ -54,12 +54,14 @@ pub fn collect(
     condenser: Option<&Condenser<'_>>,
 ) -> Result<Collected, Error> {
     let jobs = plan(workspace, inputs)?;
-    let bytes = jobs.iter().map(|job| {
+    let mut bytes = jobs.iter().map(|job| {
         if let Input::File(path) = &job.input { path.metadata().map_or(0, |data| data.len()) } else { 0 }
     });
-    let is_large = bytes
-        .scan(0, |total, bytes| Some(*total += bytes).map(|()| *total))
-        .any(|total| total > PARALLEL_BYTES);
+    let mut total = 0;
+    let is_large = bytes.any(|bytes| {
+        total += bytes;
+        total > PARALLEL_BYTES
+    });
     let readings = parallel::map(jobs.len(), if is_large { 1 } else { 64 }, |id| {
         let Job { collection, name, input } = &jobs[id];
         let framework = &workspace.feeds[*collection].framework;
