@@ -1,0 +1,198 @@
+//! The value of every operator and function.
+
+use crate::support::{Sample, table};
+
+const ITEM: &str = r#"[{"id": "A", "n": 12.50, "t": " Hello, 世界 ", "day": "2024-02-29", "kind": "small",
+  "flag": true, "owner": "O2", "tags": ["b", "a", "b"], "预算": 5000000, "unit price": 0.1, "if": 7,
+  "size": {"w": 3}, "parts": [{"qty": 1}, {"qty": 2}, {"qty": 4}]}]"#;
+
+fn sample() -> Sample {
+    Sample::new()
+        .requiring("n, t, day, kind, flag, owner, tags, 预算, unit price, if, size, parts")
+        .items(ITEM)
+}
+
+#[track_caller]
+fn values(rows: &[(&str, &str)]) {
+    table(rows, |expression| {
+        let sample = sample().rule("assertion", &format!("require false\nmessage \"{{{expression}}}\""));
+        let errors = sample.marked();
+        if errors.is_empty() { sample.messages().join("; ") } else { errors.join("; ") }
+    });
+}
+
+#[test]
+fn arithmetic_is_exact() {
+    values(&[
+        ("0.1 + 0.2", "0.3"),
+        ("x[\"unit price\"] * 3 == 0.3", "true"),
+        ("x.n == 12.5", "true"),
+        ("x.预算 == 5_000_000", "true"),
+        ("1.1 * 1.1", "1.21"),
+        ("1 - 0.9", "0.1"),
+        ("9007199254740993 + 0", "9007199254740993"),
+        ("9223372036854775807 + 1", "9223372036854775808"),
+        ("99999999999 * 99999999999", "9999999999800000000001"),
+        ("1e3 + 1e-3", "1000.001"),
+        ("1 / 3", "0.3333333333333333333333333333"),
+        ("2 / 3", "0.6666666666666666666666666667"),
+        ("10 / 4", "2.5"),
+        ("7 % 3", "1"),
+        ("-7 % 3", "2"),
+        ("4.02 % 0.01", "0"),
+        ("-x.n", "-12.5"),
+    ]);
+}
+
+#[test]
+fn operators_bind_in_the_documented_order() {
+    values(&[
+        ("1 + 2 * 3", "7"),
+        ("(1 + 2) * 3", "9"),
+        ("10 - 3 - 2", "5"),
+        ("24 / 4 / 2", "3"),
+        ("2 * x.size.h ?? 4 + 1", "9"),
+        ("x.size.h ?? -1", "-1"),
+        ("not 1 == 2", "true"),
+        ("not false and false", "false"),
+        ("true or true and false", "true"),
+        ("1 if false or true else 2", "1"),
+        ("1 if false else 2 if false else 3", "3"),
+        ("1 if true else 2 + 10", "1"),
+    ]);
+}
+
+#[test]
+fn comparisons_chain_and_logic_stops_early() {
+    values(&[
+        ("1 < 2 <= 2 < 3", "true"),
+        ("1 < 3 < 2", "false"),
+        ("3 > 2 >= 2 != 1", "true"),
+        ("\"a\" < \"b\"", "true"),
+        ("\"a\" in x.tags", "true"),
+        ("\"c\" not in x.tags", "true"),
+        ("2.0 in [1, 2]", "true"),
+        ("\"世界\" in x.t", "true"),
+        ("\"hello\" in x.t", "false"),
+        ("x.kind in [\"small\", \"large\"]", "true"),
+        ("[1, 2] == [1.0, 2.00]", "true"),
+        ("x.flag == (1 < 2)", "true"),
+        ("false and 1 / (x.n - x.n) > 0", "false"),
+        ("true or 1 / (x.n - x.n) > 0", "true"),
+        ("0 if x.flag else 1 / (x.n - x.n)", "0"),
+    ]);
+}
+
+#[test]
+fn fields_elements_and_look_ups() {
+    values(&[
+        ("x.if", "7"),
+        ("x.size.w", "3"),
+        ("x.tags[1]", "a"),
+        ("x.tags[3] == null", "true"),
+        ("x.parts[2]?.qty", "4"),
+        ("owners[x.owner]?.limit", "20"),
+        ("owners[\"O9\"]?.limit ?? 0", "0"),
+        ("owners[\"O1\"]?.boss ?? owners[\"O2\"]?.boss ?? \"none\"", "O1"),
+        ("null == x.size.h", "true"),
+        ("len(owners)", "2"),
+    ]);
+}
+
+#[test]
+fn sequences() {
+    values(&[
+        ("any(p.qty > 3 for p in x.parts)", "true"),
+        ("all(p.qty > 1 for p in x.parts)", "false"),
+        ("any(true for p in x.parts if p.qty > 9)", "false"),
+        ("all(false for p in x.parts if p.qty > 9)", "true"),
+        ("count(p for p in x.parts if p.qty > 1)", "2"),
+        ("count(x.tags)", "3"),
+        ("sum(p.qty for p in x.parts)", "7"),
+        ("sum(p.qty for p in x.parts if p.qty > 9)", "0"),
+        ("sum(p.qty * o.limit for p in x.parts if p.qty > 1 for o in owners if o.limit > 10 if true)", "120"),
+        ("min(p.qty for p in x.parts)", "1"),
+        ("max([3, 9.5, 2])", "9.5"),
+        ("max(x.tags)", "b"),
+        ("mean(p.qty for p in x.parts)", "2.333333333333333333333333333"),
+        ("mean(p.qty for p in x.parts if p.qty > 9) == null", "true"),
+        ("min(p.qty for p in x.parts if p.qty > 9) == null", "true"),
+        ("join(distinct(x.tags), \"+\")", "b+a"),
+        ("len(distinct([1, 1.0, 2]))", "2"),
+        ("join(sorted(x.tags), \"\")", "abb"),
+        ("sorted([10, 9, 1.5]) == [1.5, 9, 10]", "true"),
+        ("[p.qty * 2 for p in x.parts] == [2, 4, 8]", "true"),
+        ("join([o.id for o in owners], \", \")", "O1, O2"),
+    ]);
+}
+
+#[test]
+fn number_functions() {
+    values(&[
+        ("abs(-1.5)", "1.5"),
+        ("round(2.5, 0)", "3"),
+        ("round(-2.5, 0)", "-3"),
+        ("round(1.005, 2)", "1.01"),
+        ("round(1250, -2)", "1300"),
+        ("min(1, 2)", "1"),
+        ("max(1, x.n)", "12.5"),
+    ]);
+}
+
+#[test]
+fn text_functions() {
+    values(&[
+        ("len(\"预算𠮷\")", "3"),
+        ("lower(\"ÀB\")", "àb"),
+        ("trim(x.t)", "Hello, 世界"),
+        ("trim(\"\u{3000}a\u{3000}\")", "a"),
+        ("starts_with(x.t, \" He\")", "true"),
+        ("ends_with(x.t, \"界\")", "false"),
+        (r#"matches(x.t, r"l+o")"#, "true"),
+        (r#"matches(x.t, r"^Hello")"#, "false"),
+        (r#"join(find_all("a1 b22", r"\d+"), "|")"#, "1|22"),
+        (r#"len(r"\n")"#, "2"),
+        (r#"len("\n\"\\\u{4e16}")"#, "4"),
+        ("number(\"1,200\")", "1200"),
+        ("number(\"-0.50\")", "-0.5"),
+        ("number(\"twelve\") == null", "true"),
+        ("number(\"\") == null", "true"),
+        ("number(\"1,2\") == null", "true"),
+    ]);
+}
+
+#[test]
+fn near_duplicates() {
+    values(&[
+        ("normalize(\"Ａ b-C，（云）!\")", "abc云"),
+        ("normalize(\"Straße\")", "strasse"),
+        ("normalize(\"C++ $5\")", "c++$5"),
+        ("similarity(\"night\", \"nacht\")", "0.25"),
+        ("similarity(\"政务云平台\", \"政务 云平台！\")", "1"),
+        ("similarity(\"ab\", \"cd\")", "0"),
+        ("similarity(\"a\", \"A\")", "1"),
+    ]);
+}
+
+#[test]
+fn dates() {
+    values(&[
+        ("[x.day.year, x.day.month, x.day.day] == [2024, 2, 29]", "true"),
+        ("today", "2026-05-01"),
+        ("x.day < date(\"2024-03-01\") <= today", "true"),
+        ("days_between(x.day, date(\"2025-02-28\"))", "365"),
+        ("days_between(today, date(\"2026-04-30\"))", "-1"),
+        ("date(x.t) == null", "true"),
+        ("date(trim(\" 2026-05-01\")) == today", "true"),
+        ("max([x.day, today])", "2026-05-01"),
+    ]);
+}
+
+#[test]
+fn constants_and_functions_span_files_in_any_order() {
+    let sample = sample()
+        .file("policies/a.iwe", "validator r for x in items {\n require false\n message \"{两倍(上限)}\"\n}")
+        .file("policies/deep/b.iwe", "let 上限 = base + 1\ndef 两倍(a) = plus(a, a)")
+        .file("policies/c.iwe", "def plus(a, b) = (a +  # goes on\n  b)\nlet base = 20");
+    assert_eq!(sample.messages(), ["42"]);
+}
