@@ -41,3 +41,7 @@ pub use facts::{Date, DateError, Number, NumberError};
 pub use policy::Layer;
 pub use report::{Finding, Format, RecordResult, Report};
 pub use workspace::{Brief, Inputs, Workspace};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -18,8 +18,13 @@ fn write(path: &Path, text: &str) {
 }
 
 fn copy_folder(from: &Path, to: &Path) {
-    for entry in walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file()) {
-        write(&to.join(entry.path().strip_prefix(from).unwrap()), fs::read_to_string(entry.path()).unwrap().trim_end());
+    for entry in
+        walkdir::WalkDir::new(from).into_iter().map(Result::unwrap).filter(|entry| entry.path().is_file())
+    {
+        write(
+            &to.join(entry.path().strip_prefix(from).unwrap()),
+            fs::read_to_string(entry.path()).unwrap().trim_end(),
+        );
     }
 }
 
@@ -42,14 +47,20 @@ fn follow(path: &str) {
                     continue;
                 }
                 let mut command = Command::new(env!("CARGO_BIN_EXE_iwe"));
-                let output = command.args(line.split(' ').skip(1)).current_dir(&folder).env("NO_COLOR", "1").output().unwrap();
+                let output = command
+                    .args(line.split(' ').skip(1))
+                    .current_dir(&folder)
+                    .env("NO_COLOR", "1")
+                    .output()
+                    .unwrap();
                 transcript += &String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
             }
             let transcript = transcript.trim_end();
             if std::env::var_os("IWE_BLESS").is_none() {
                 assert_eq!(transcript, text, "in {path}");
             }
-            blessed = blessed.replacen(&format!("console\n{text}\n```"), &format!("console\n{transcript}\n```"), 1);
+            blessed =
+                blessed.replacen(&format!("console\n{text}\n```"), &format!("console\n{transcript}\n```"), 1);
         }
     }
     assert!(commands > 0, "{path} runs nothing");

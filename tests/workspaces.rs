@@ -23,7 +23,10 @@ fn the_first_draft_trips_every_layer() {
     let report = Workspace::load(REVIEW).unwrap().check_with(draft).unwrap();
     let layers: BTreeSet<_> = report.findings().map(|finding| finding.layer).collect();
     assert_eq!(report.verdict(), Verdict::Reject);
-    assert_eq!(layers, [Layer::Framework, Layer::Validator, Layer::Assertion, Layer::Rubric, Layer::Hitl].into());
+    assert_eq!(
+        layers,
+        [Layer::Framework, Layer::Validator, Layer::Assertion, Layer::Rubric, Layer::Hitl].into()
+    );
 }
 
 #[test]
@@ -41,7 +44,8 @@ fn findings_and_scores_equal_the_oracles() {
         return eprintln!("skipped: the oracle needs Pydantic, which scripts/test installs");
     };
     let run = |script: &str, args: &[&str]| {
-        let output = Command::new(&python).arg(Path::new("benches/ict").join(script)).args(args).output().unwrap();
+        let output =
+            Command::new(&python).arg(Path::new("benches/ict").join(script)).args(args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
     };
@@ -50,7 +54,8 @@ fn findings_and_scores_equal_the_oracles() {
         lines.concat()
     };
     // The largest is read from disk in chunks.
-    let cases = [(1, 1, 1.0, 0.0), (50, 2, 0.0, 0.0), (400, 3, 1.0, 0.0), (900, 4, 0.3, 0.5), (6000, 5, 0.05, 0.0)];
+    let cases =
+        [(1, 1, 1.0, 0.0), (50, 2, 0.0, 0.0), (400, 3, 1.0, 0.0), (900, 4, 0.3, 0.5), (6000, 5, 0.05, 0.0)];
     for (projects, seed, faults, skew) in cases {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().to_str().unwrap();

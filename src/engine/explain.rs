@@ -186,17 +186,22 @@ impl<'a> Evaluator<'a> {
             true => write!(message, ", under the {} needed for review", rubric.review_at),
             false => write!(message, ", under the {} needed to accept", rubric.accept_at),
         };
-        let mut separator = ": ";
+        let (mut separator, mut hints) = (": ", Vec::new());
         _ = self.grade(rubric, |part, share| {
             let before = message.len();
             message.push_str(separator);
-            if describe_loss(&mut message, rubric, part, share).is_some() {
-                separator = "; "
-            } else {
-                message.truncate(before)
+            if describe_loss(&mut message, rubric, part, share).is_none() {
+                return message.truncate(before);
             }
+            separator = "; ";
+            let mut intents = rubric
+                .criteria
+                .iter()
+                .map(|each| &each.intent)
+                .chain(rubric.caps.iter().map(|each| &each.intent));
+            hints.extend(intents.nth(part).map(String::as_str).filter(|intent| !intent.is_empty()));
         });
-        Explanation { message, ..Explanation::default() }
+        Explanation { message, hint: (!hints.is_empty()).then(|| hints.join(" ")), pointer: String::new() }
     }
 }
 

@@ -86,6 +86,8 @@ impl<'a> Evaluator<'a> {
             Function::Round => self.round(args)?,
             Function::Least => self.pick(args, Ordering::Less)?,
             Function::Greatest => self.pick(args, Ordering::Greater)?,
+            Function::Text => self.value(first)?.to_string().into(),
+            Function::Split => self.split(args)?,
             Function::Join => self.join(args)?,
             Function::Concat => self.concat(args)?,
             _ => unreachable!("`call` has answered the others"),
@@ -139,6 +141,20 @@ impl<'a> Evaluator<'a> {
         Ok(best)
     }
 
+    /// An empty separator gives the characters.
+    fn split(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+        let (text, separator) = (self.value(&args[0])?, self.value(&args[1])?);
+        let (text, separator) = (self.read(&text)?, self.read(&separator)?);
+        self.texts(text.split(separator).filter(|part| !part.is_empty() || !separator.is_empty()))
+    }
+
+    fn texts<'t>(&mut self, texts: impl Iterator<Item = &'t str>) -> Evaluated<Value<'a>> {
+        let keep = |text: &str| {
+            self.spend(KEPT_ELEMENT + text.len() / MADE_PER_STEP).map(|()| Value::OwnedText(text.into()))
+        };
+        texts.map(keep).collect::<Evaluated<_>>().map(Value::OwnedItems)
+    }
+
     fn join(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
         let (list, separator) = (self.value(&args[0])?, self.value(&args[1])?);
         let separator = self.read(&separator)?;
@@ -167,10 +183,8 @@ impl<'a> Evaluator<'a> {
     pub(super) fn find_all(&mut self, regex: &Regex, text: &'a Expr) -> Evaluated<Value<'a>> {
         let text = self.value(text)?;
         let (text, group) = (self.read(&text)?, usize::from(regex.captures_len() == 2));
-        let found = regex.captures_iter(text).map(|captures| {
-            let found = captures.get(group).map_or("", |found| found.as_str());
-            self.spend(KEPT_ELEMENT + found.len() / MADE_PER_STEP).map(|()| Value::OwnedText(found.into()))
-        });
-        found.collect::<Evaluated<_>>().map(Value::OwnedItems)
+        self.texts(
+            regex.captures_iter(text).map(|captures| captures.get(group).map_or("", |found| found.as_str())),
+        )
     }
 }

@@ -93,7 +93,10 @@ impl KeyWriter {
     fn push_container(&mut self, container: &Value<'_>) {
         if let Value::Object(object) = container {
             self.0.push(Self::OBJECT);
-            for (name, value) in Value::filled_members(*object) {
+            // By name, since two frameworks may declare the same fields in another order.
+            let mut members: Vec<_> = Value::filled_members(*object).collect();
+            members.sort_unstable_by_key(|(name, _)| *name);
+            for (name, value) in members {
                 self.push_text(name);
                 self.push(&value);
             }

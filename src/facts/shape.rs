@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Value;
 
@@ -76,6 +76,27 @@ impl Shapes {
 
     pub fn ids(&self) -> impl Iterator<Item = ShapeId> {
         (0..self.0.len() as u32).map(ShapeId)
+    }
+
+    /// A field that only one of two shapes declares, or that they give different types, at any depth.
+    pub fn first_difference(&self, a: ShapeId, b: ShapeId) -> Option<&str> {
+        let (mut pending, mut seen) = (vec![("", a, b)], HashSet::default());
+        while let Some((name, a, b)) = pending.pop() {
+            match (self[a].kind, self[b].kind) {
+                _ if a == b || !seen.insert((a, b)) => continue,
+                (Kind::List(a), Kind::List(b)) => pending.push((name, a, b)),
+                (Kind::Integer | Kind::Number, Kind::Integer | Kind::Number) => {}
+                (a, b) if a != b => return Some(name),
+                _ => {}
+            }
+            for (one, other) in [(&self[a].layout, &self[b].layout), (&self[b].layout, &self[a].layout)] {
+                for field in &one.fields {
+                    let Some(slot) = other.slot(&field.name) else { return Some(&field.name) };
+                    pending.push((&field.name, field.shape, other.fields[slot].shape));
+                }
+            }
+        }
+        None
     }
 
     /// The shapes within `root`, itself included, each once.

@@ -120,7 +120,11 @@ impl<'a> Value<'a> {
     fn equals_container(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Object(a), Self::Object(b)) => {
-                a.is(*b) || Self::filled_members(*a).eq(Self::filled_members(*b))
+                let within = |a, b: Object<'a>| {
+                    Self::filled_members(a).all(|(name, value)| b.get(name) == Some(value))
+                };
+                a.is(*b)
+                    || within(*a, *b) && Self::filled_members(*a).count() == Self::filled_members(*b).count()
             }
             _ => {
                 self.list_len().is_some()

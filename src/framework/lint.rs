@@ -3,6 +3,7 @@
 use super::documents::{Documents, Schema};
 use super::outline::TYPE_NAMES;
 use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean, listing};
+use crate::facts::{Tree, Value};
 
 /// Keywords that ask nothing of a record.
 #[rustfmt::skip]
@@ -26,7 +27,27 @@ const OTHERS: &[&str] = &[
     "contentMediaType",
 ];
 
+/// A closed object cannot hold a required field that it does not declare.
+fn check_required(schema: Schema<'_>, diagnostics: &mut Diagnostics) {
+    let closed = schema.tree.get("additionalProperties").and_then(Tree::scalar) == Some(Value::Bool(false));
+    let Some(required) =
+        schema.child("required").filter(|_| closed && schema.child("patternProperties").is_none())
+    else {
+        return;
+    };
+    let declared = || schema.child("properties").into_iter().flat_map(Schema::members).map(|(name, _)| name);
+    for entry in required.elements() {
+        if let Some(name) = entry.tree.as_text().filter(|name| !declared().any(|field| field == *name)) {
+            let error = entry.error(format!(
+                "`{name}` is required but not among the `properties`, so no record could pass"
+            ));
+            diagnostics.push(error.with_help(did_you_mean(name, declared())));
+        }
+    }
+}
+
 pub fn check<'a>(documents: Documents<'a>, schema: Schema<'a>, diagnostics: &mut Diagnostics) {
+    check_required(schema, diagnostics);
     for member in schema.tree.members() {
         let (keyword, value) = (member.name.as_ref(), schema.at(&member.value));
         if HOLD_NAMED_SCHEMAS.contains(&keyword) {

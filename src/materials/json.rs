@@ -44,7 +44,21 @@ impl<'t> Parser<'t> {
 
     /// Places the error that this parser has just returned.
     pub fn explain(&self, error: impl Into<SyntaxError>) -> Unreadable {
-        error.into().0.shifted(self.base as u64)
+        let problem = error.into().0.shifted(self.base as u64);
+        let found = self.text.get(problem.offset as usize..).unwrap_or_default();
+        let habits = [
+            (&["```"][..], "leave out the Markdown fence"),
+            (&["//", "/*", "#"], "JSON has no comments"),
+            (
+                &["NaN", "Infinity", "None", "True", "False"],
+                "JSON has only numbers, `null`, `true` and `false`",
+            ),
+            (&["'", "“"], "JSON text goes in straight double quotes"),
+        ];
+        match habits.iter().find(|(marks, _)| marks.iter().any(|mark| found.starts_with(mark))) {
+            Some((_, hint)) => problem.with_hint(*hint),
+            None => problem,
+        }
     }
 
     /// Steps over `separator`, the field's name and its colon, if they are next. Most files keep the

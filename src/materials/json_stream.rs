@@ -37,6 +37,11 @@ struct Run {
 }
 
 pub fn read_lines(source: &Source, target: Target<'_>) -> Result<Parsed, Unreadable> {
+    let mut buffer = Vec::new();
+    if source.window(0, 64, &mut buffer)?.text.trim_start().starts_with('[') {
+        return Err(Unreadable::at(0, "this is a JSON list, not JSON Lines")
+            .with_hint("write one record on each line, with no brackets or commas around them"));
+    }
     read_from(source, target, Framing::Lines, "")
 }
 

@@ -123,7 +123,11 @@ fn decode(bytes: &[u8], guess: bool) -> (String, Result<(), Unreadable>) {
     }
     let (text, encoding, malformed) = encoding.decode(bytes);
     let problem = malformed.then(|| Unreadable::undecodable(text.find('\u{fffd}').unwrap_or(0), encoding));
-    (text.into_owned(), problem.map_or(Ok(()), Err))
+    let ends_lines_with_cr = !text.contains('\n') && text.contains('\r');
+    (
+        if ends_lines_with_cr { text.replace('\r', "\n") } else { text.into_owned() },
+        problem.map_or(Ok(()), Err),
+    )
 }
 
 /// Reads the manifest, a framework, a policy or a file of tests.
@@ -132,8 +136,12 @@ pub fn decode_definition(path: &Path, name: String) -> Result<SourceFile, Diagno
         .and_then(|(file, len)| read_all(file, len, limits::DEFINITION_BYTES))
         .map_err(|error| Diagnostic::error("unreadable", format!("`{name}` cannot be read: {error}")))?;
     let (text, decoded) = decode(&bytes, false);
-    let file = SourceFile { name, text };
+    let mut file = SourceFile { name, text };
     decoded.map_err(|problem| problem.into_diagnostic(&file))?;
+    // A bare CR ends a line on screen. Were it not one here, a comment would hide the rules below it.
+    if file.text.contains('\r') {
+        file.text = file.text.replace("\r\n", "\n").replace('\r', "\n");
+    }
     Ok(file)
 }
 

@@ -87,6 +87,8 @@ pub enum Function {
     Greatest,
     Len,
     Join,
+    Split,
+    Text,
     Concat,
     Lower,
     Upper,

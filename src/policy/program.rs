@@ -167,12 +167,14 @@ pub struct Criterion {
     pub name: String,
     pub points: Number,
     pub measure: Measure,
+    pub intent: String,
 }
 
 pub struct Cap {
     pub limit: Number,
     pub source: String,
     pub measure: Measure,
+    pub intent: String,
 }
 
 pub enum Measure {

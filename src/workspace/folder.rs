@@ -158,12 +158,7 @@ impl Folder {
     }
 
     pub fn read(&self, name: &str) -> Result<SourceFile, Diagnostic> {
-        let mut file = materials::decode_definition(&self.resolve(name)?, name.to_owned())?;
-        // A bare CR ends a line on screen. Were it not one here, a comment would hide the rules below it.
-        if file.text.contains('\r') {
-            file.text = file.text.replace("\r\n", "\n").replace('\r', "\n");
-        }
-        Ok(file)
+        materials::decode_definition(&self.resolve(name)?, name.to_owned())
     }
 
     /// Reads the files under `folder` that have one of these extensions, and warns of others that look meant to be read.

@@ -58,6 +58,8 @@ fn pointers() {
         ("require any(p.qty > 9 for p in x.parts)", "/parts"),
         ("require x.n > 9\nat x.size.w", "/size/w"),
         ("require x.n > 9\nat x.parts[2]", "/parts/2"),
+        ("require x.n > 0\nat x.id\nrequire x.size.w > 9", "/size/w"),
+        ("at x.id\nrequire x.n > 0\nrequire x.size.w > 9", "/id"),
         ("require false", ""),
     ];
     table(&rows, |clauses| {
@@ -167,4 +169,28 @@ fn a_spent_budget_is_a_fault() {
     let [finding] = &sample.findings()[..] else { panic!("one finding is expected") };
     assert_eq!(finding.key.as_deref(), Some("A"));
     assert!(finding.message.contains("budget"), "{}", finding.message);
+}
+
+#[test]
+fn the_intent_of_a_criterion_that_cost_points_is_the_hint() {
+    let clauses = "## Have an id.\ncriterion a 50 = x.id != \"\"\n## Raise\n## n.\ncriterion b 50 = x.n > 2";
+    let hints: Vec<_> =
+        two().rule("rubric", clauses).findings().into_iter().map(|found| found.hint).collect();
+    assert_eq!(hints, [Some("Raise n.".to_owned())]);
+}
+
+#[test]
+fn records_of_two_frameworks_compare_by_their_fields() {
+    let schema = |b: &str| {
+        format!(
+            "{{type: object, properties: {{a: {{type: object, properties: {{w: {{type: number}}, h: {{type: number}}}}}}, b: {{type: object, properties: {{{b}}}}}}}}}"
+        )
+    };
+    let items = r#"[{"id": "A", "v": {"a": {"w": 1, "h": 2}, "b": {"h": 2.0, "w": 1}}}, {"id": "B", "v": {"a": {"w": 3}, "b": {"h": 3}}}]"#;
+    let sample = |b, clause| Sample::new().with_v(&schema(b)).items(items).rule("assertion", clause);
+    let alike = "h: {type: number}, w: {type: integer}";
+    assert_eq!(sample(alike, "require x.v?.a == x.v?.b").found(), ["r B /v/a"]);
+    assert_eq!(sample(alike, "require any(y.v?.b == x.v?.a for y in items)").found(), ["r B /v/a"]);
+    let errors = sample("h: {type: string}, w: {type: number}", "require x.v?.a == x.v?.b").errors();
+    assert_eq!(errors[0].message(), "these records' frameworks differ at the field `h`");
 }

@@ -196,3 +196,13 @@ fn constants_and_functions_span_files_in_any_order() {
         .file("policies/c.iwe", "def plus(a, b) = (a +  # goes on\n  b)\nlet base = 20");
     assert_eq!(sample.messages(), ["42"]);
 }
+
+#[test]
+fn text_is_made_and_split() {
+    values(&[
+        ("text(x.day) + text(x.n)", "2024-02-2912.5"),
+        ("split('a,,b', ',')", r#"["a","","b"]"#),
+        ("split('世界', '')", r#"["世","界"]"#),
+        ("x.t + 1", "type x.t + 1"),
+    ]);
+}

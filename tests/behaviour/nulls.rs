@@ -91,3 +91,18 @@ fn a_required_field_that_allows_null_needs_a_guard_too() {
     let sample = Sample::new().with_v("{ type: [number, \"null\"] }").requiring("v");
     assert_eq!(sample.rule("validator", "require x.v > 0").marked(), ["maybe_null x.v"]);
 }
+
+#[test]
+fn a_message_leans_on_the_guards_that_it_covers() {
+    let items = r#"[{"id": "A"}, {"id": "B", "size": {"w": 1}}]"#;
+    let sample = |clauses| Sample::new().items(items).rule("validator", clauses);
+    let messages =
+        sample("require x.size != null\nrequire x.size.w > 2\nmessage \"w is {x.size.w}\"").messages();
+    assert_eq!(messages, ["`x.size != null` does not hold: x.size is null", "w is 1"]);
+    assert_eq!(
+        sample("require x.size != null and x.size.w > 2\nmessage \"{x.size.w}\"").messages(),
+        ["null", "1"]
+    );
+    assert_eq!(sample("require x.size == null\nmessage \"{x.size.w}\"").messages(), ["1"]);
+    assert_eq!(sample("require x.size != null\nmessage \"{x.size.w}\"").errors()[0].code(), "maybe_null");
+}

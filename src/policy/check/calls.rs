@@ -42,7 +42,8 @@ const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
     ("days_between", Function::DaysBetween, &[Kind::Date, Kind::Date], Kind::Number),
 ];
 
-const SPECIAL: [(&str, usize); 5] = [("len", 1), ("join", 2), ("matches", 2), ("find_all", 2), ("passes", 1)];
+const SPECIAL: [(&str, usize); 7] =
+    [("split", 2), ("text", 1), ("len", 1), ("join", 2), ("matches", 2), ("find_all", 2), ("passes", 1)];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     AGGREGATES
@@ -69,6 +70,11 @@ impl<'a> Checker<'a> {
             ("find_all", [text, pattern], _) => {
                 self.search(text, pattern, Op::FindAll, Type::list_of(Kind::Text.into()))
             }
+            ("split", [text, separator], _) => {
+                let args = vec![self.demand(text, &Kind::Text), self.demand(separator, &Kind::Text)];
+                Typed::new(Expr::Apply(Op::Call(Function::Split), args), Type::list_of(Kind::Text.into()))
+            }
+            ("text", [value], _) => self.text(value),
             ("passes", [rule], _) => self.passes(rule, name.site),
             _ => match (
                 PLAIN.iter().find(|each| each.0 == name.text),
@@ -169,6 +175,14 @@ impl<'a> Checker<'a> {
             return self.mismatch(written.site, "text or a list", &value.ty.kind);
         }
         Typed::new(Expr::Apply(Op::Call(Function::Len), vec![value.expr]), Kind::Number)
+    }
+
+    fn text(&mut self, written: &'a ast::Expr<'a>) -> Typed {
+        let value = self.present(written);
+        if !value.ty.kind.is_scalar() {
+            return self.mismatch(written.site, "a number, a date or a bool", &value.ty.kind);
+        }
+        Typed::new(Expr::Apply(Op::Call(Function::Text), vec![value.expr]), Kind::Text)
     }
 
     fn join(&mut self, written: &'a ast::Expr<'a>, separator: &'a ast::Expr<'a>) -> Typed {

@@ -120,7 +120,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn demand_present(&mut self, ty: &Type, site: Site) {
-        if ty.nullable && !self.scope.guards_unknown && !matches!(ty.kind, Kind::Untyped) {
+        if !ty.nullable || self.scope.guards_unknown || matches!(ty.kind, Kind::Untyped) {
+            return;
+        }
+        if let Some(unguarded) = &mut self.scope.unguarded {
+            *unguarded = true;
+        } else {
             let source = clip(&self.source(site)).into_owned();
             let help = format!("guard it with `{source} != null` first, or give a default with `??`");
             self.error("maybe_null", site, format!("`{source}` may be null"), help);
@@ -138,7 +143,9 @@ impl<'a> Checker<'a> {
                 Some("wrap it in `all(…)` or `any(…)`")
             }
             ("a bool", _) => Some("nothing counts as true by itself; compare it with something"),
-            ("a record", Kind::Record(_)) => Some("the two have different frameworks; compare their fields"),
+            ("a record", Kind::Record(_)) => {
+                Some("these records have different frameworks, so only `==` and `!=` can take both")
+            }
             _ => None,
         };
         self.error("type", site, format!("expected {expected}, found {found}"), help.map(str::to_owned))

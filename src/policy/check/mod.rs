@@ -63,6 +63,8 @@ struct Scope<'a> {
     guards: Vec<Expr>,
     /// A clause did not parse, and may have been a guard.
     guards_unknown: bool,
+    /// While set, a value that may be null is noted here instead of being reported.
+    unguarded: Option<bool>,
     /// The definitions being expanded, by their uses.
     expanding: Vec<Name<'a>>,
     /// The values met in the present clause.

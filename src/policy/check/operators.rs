@@ -102,7 +102,18 @@ impl<'a> Checker<'a> {
             (Kind::List(left), Kind::List(right)) => return self.demand_comparable(left, right, site),
             (Kind::Untyped, Kind::Bool | Kind::Number | Kind::Text)
             | (Kind::Bool | Kind::Number | Kind::Text, Kind::Untyped) => {}
-            (Kind::Record(a), Kind::Record(b)) if a == b => self.read_whole(&left.kind),
+            (Kind::Record(a), Kind::Record(b)) => {
+                self.read_whole(&left.kind);
+                if let Some(field) = self.shapes.first_difference(*a, *b) {
+                    let help = "compare their fields one by one".to_owned();
+                    self.error(
+                        "type",
+                        site,
+                        format!("these records' frameworks differ at the field `{field}`"),
+                        help,
+                    );
+                }
+            }
             (left, right) if left.agrees(right) => {}
             (left, right) => {
                 self.mismatch(site, &left.to_string(), right);
@@ -135,6 +146,20 @@ impl<'a> Checker<'a> {
             operands.iter().map(|operand| &operand.ty.kind).find(|kind| !matches!(kind, Kind::Unknown));
         let only_adds = operators.iter().all(|operator| *operator == Operator::Add);
         let (op, mut ty) = match first_known {
+            Some(Kind::Text)
+                if only_adds
+                    && operands
+                        .iter()
+                        .any(|operand| matches!(operand.ty.kind, Kind::Number | Kind::Date)) =>
+            {
+                let help = "convert one side with `text(x)` or `number(t)`".to_owned();
+                return self.error(
+                    "type",
+                    written[0].site.to(written[written.len() - 1].site),
+                    "only text can be added to text",
+                    help,
+                );
+            }
             Some(Kind::Text) if only_adds => (Op::Call(Function::Concat), Kind::Text.into()),
             Some(Kind::List(_)) if only_adds => (Op::Call(Function::Concat), Type::list_of(Type::never())),
             Some(Kind::Date) => {

@@ -19,6 +19,7 @@ impl<'a> Checker<'a> {
         name: Name<'a>,
         points: &'a ast::Expr<'a>,
         written: &'a ast::Measure<'a>,
+        intent: &str,
         draft: &mut Draft<'a>,
     ) {
         if draft.criteria.iter().any(|earlier| earlier.name == name.text) {
@@ -37,13 +38,19 @@ impl<'a> Checker<'a> {
             }
             typed.expr
         });
-        draft.criteria.push(Criterion { name: name.text.to_owned(), points, measure });
+        draft.criteria.push(Criterion {
+            name: name.text.to_owned(),
+            points,
+            measure,
+            intent: intent.to_owned(),
+        });
     }
 
     pub(super) fn cap(
         &mut self,
         limit: &'a ast::Expr<'a>,
         written: &'a ast::Measure<'a>,
+        intent: &str,
         draft: &mut Draft<'a>,
     ) {
         let source = match written {
@@ -54,7 +61,7 @@ impl<'a> Checker<'a> {
             self.score(limit),
             self.measure(written, |checker, condition| checker.demand(condition, &Kind::Bool)),
         );
-        draft.caps.push(Cap { limit, source, measure });
+        draft.caps.push(Cap { limit, source, measure, intent: intent.to_owned() });
     }
 
     fn measure(

@@ -177,8 +177,10 @@ impl<'a> Checker<'a> {
                 Ok(day) => draft.sunset = Some(day),
                 Err(error) => _ = self.error("type", *site, format!("`{text}` is {error}"), None),
             },
-            ClauseKind::Criterion(name, points, measure) => self.criterion(*name, points, measure, draft),
-            ClauseKind::Cap(limit, measure) => self.cap(limit, measure, draft),
+            ClauseKind::Criterion(name, points, measure) => {
+                self.criterion(*name, points, measure, &clause.intent, draft)
+            }
+            ClauseKind::Cap(limit, measure) => self.cap(limit, measure, &clause.intent, draft),
             ClauseKind::AcceptAt(score) => draft.accept_at = Some((self.score(score), score.site)),
             ClauseKind::ReviewAt(score) => draft.review_at = Some((self.score(score), score.site)),
         }
@@ -238,7 +240,8 @@ impl<'a> Checker<'a> {
         pointer.unwrap_or_default()
     }
 
-    /// Gives a message or a hint to each check above it that has none, knowing only what holds where that check fails.
+    /// Gives a message or a hint to each check above it that has none. It may lean on their guards,
+    /// and then passes over a check that fails for want of one.
     fn word_checks(&mut self, clause: &'a Clause<'a>, draft: &mut Draft<'a>) {
         let mut covered = false;
         for DraftCheck { check, guards } in draft.checks.iter_mut().rev() {
@@ -246,13 +249,16 @@ impl<'a> Checker<'a> {
             if slot.is_some() {
                 break;
             }
-            let later = self.scope.guards.split_off(*guards);
-            *slot = Some(self.scoped(|checker| {
-                if let Test::Require(condition) = &check.test {
-                    checker.assume(condition, false);
-                }
+            let condition = if let Test::Require(condition) = &check.test { Some(condition) } else { None };
+            let may_hold_in_part = !covered && matches!(condition, Some(Expr::Apply(Op::And, _)));
+            let later =
+                self.scope.guards.split_off(if may_hold_in_part { self.scope.guards.len() } else { *guards });
+            self.scope.unguarded = covered.then_some(false);
+            let pieces = self.scoped(|checker| {
+                condition.inspect(|condition| checker.assume(condition, false));
                 checker.template(template)
-            }));
+            });
+            *slot = (self.scope.unguarded.take() != Some(true)).then_some(pieces);
             self.scope.guards.extend(later);
             covered = true;
         }
@@ -285,8 +291,8 @@ impl<'a> Checker<'a> {
             );
         }
         let checks = draft.checks.into_iter().enumerate().map(|(position, DraftCheck { mut check, .. })| {
-            let covers = |(above, _): &&(usize, Vec<Segment>)| position < *above || draft.pointers.len() == 1;
-            if let Some((_, pointer)) = draft.pointers.iter().find(covers) {
+            let below = draft.pointers.iter().find(|(above, _)| position < *above);
+            if let Some((_, pointer)) = below.or(draft.pointers.first().filter(|(above, _)| *above == 0)) {
                 check.wording.at.clone_from(pointer);
             }
             check

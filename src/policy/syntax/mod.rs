@@ -72,7 +72,7 @@ impl<'a> FileParser<'a, '_> {
         while let Some(statement) = self.statements.next().filter(|_| !self.diagnostics.is_full()) {
             match statement {
                 Statement::Intent(range) => {
-                    intent.push(self.site(range).text(self.files).trim());
+                    intent.push(self.intent(range));
                     continue;
                 }
                 Statement::Line(range) => items.extend(self.item(range, intent.join("\n"))),
@@ -137,7 +137,7 @@ impl<'a> FileParser<'a, '_> {
 
     /// The clauses after the `{` at `brace`, and where they end.
     fn clauses(&mut self, brace: usize) -> (Vec<Clause<'a>>, usize) {
-        let mut clauses = Vec::new();
+        let (mut clauses, mut intent) = (Vec::new(), Vec::new());
         let text = &self.files[self.file].text;
         let within_rule = |statement: &Statement| match statement {
             Statement::Line(range) => {
@@ -148,7 +148,10 @@ impl<'a> FileParser<'a, '_> {
         while let Some(statement) = self.statements.next_if(within_rule) {
             let (range, kind) = match statement {
                 Statement::CloseBrace(at) => return (clauses, at + 1),
-                Statement::Intent(_) => continue,
+                Statement::Intent(range) => {
+                    intent.push(self.intent(range).trim());
+                    continue;
+                }
                 Statement::OpenBrace(at) => {
                     self.report(
                         self.site(at..at + 1),
@@ -172,7 +175,7 @@ impl<'a> FileParser<'a, '_> {
             let keyword = self.word(range.clone(), 0);
             let kind = kind
                 .unwrap_or_else(|| ClauseKind::Broken((keyword.text == "let").then(|| self.word(range, 1))));
-            clauses.push(Clause { keyword, kind });
+            clauses.push(Clause { keyword, kind, intent: std::mem::take(&mut intent).join(" ") });
         }
         self.report(self.site(brace..brace + 1), "this `{` is never closed", None);
         (clauses, brace + 1)
@@ -215,6 +218,12 @@ impl<'a> FileParser<'a, '_> {
         }
         let site = self.site(word);
         Name { text: site.text(self.files), site }
+    }
+
+    /// Indentation is kept, as an intent is Markdown.
+    fn intent(&self, range: Range<usize>) -> &'a str {
+        let line = self.site(range).text(self.files).trim_end();
+        line.strip_prefix(' ').unwrap_or(line)
     }
 
     fn site(&self, range: Range<usize>) -> Site {
