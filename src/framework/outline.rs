@@ -32,6 +32,8 @@ pub enum Demand<'a> {
 #[derive(Clone)]
 pub struct Outline<'a> {
     pub types: u8,
+    /// What the other keywords make plain, for where `type` is left out.
+    implied: u8,
     /// Null is left to `types`.
     pub choices: Option<Vec<Value<'static>>>,
     pub date: bool,
@@ -113,6 +115,12 @@ impl<'a> Outliner<'a> {
             }
             outline.complete = false;
         }
+        outline.implied = match &outline {
+            Outline { fields, .. } if !fields.is_empty() => OBJECT,
+            Outline { items, .. } if *items != Demand::Nothing => ARRAY,
+            Outline { date: true, .. } => STRING,
+            _ => ALL,
+        };
         parts.into_iter().fold(outline, Outline::both)
     }
 
@@ -171,6 +179,7 @@ impl<'a> Outline<'a> {
         let (fields, required) = Default::default();
         Self {
             types: ALL,
+            implied: ALL,
             choices: None,
             date: false,
             items: Demand::Nothing,
@@ -179,6 +188,11 @@ impl<'a> Outline<'a> {
             closed: false,
             complete: true,
         }
+    }
+
+    /// Authors leave out `type` where other keywords make it plain.
+    pub fn meant_types(&self) -> u8 {
+        if self.types == ALL { self.implied } else { self.types }
     }
 
     fn choose(&mut self, mut choices: Vec<Value<'static>>) {
@@ -208,6 +222,7 @@ impl<'a> Outline<'a> {
         self.required.extend(other.required);
         Self {
             types: self.types & other.types,
+            implied: Some(self.implied & other.implied).filter(|types| *types != 0).unwrap_or(self.implied),
             date: self.date || other.date,
             items: self.items.both(other.items),
             closed: self.closed || other.closed,
@@ -217,6 +232,7 @@ impl<'a> Outline<'a> {
     }
 
     fn either(mut self, mut other: Self) -> Self {
+        let implied = self.meant_types() | other.meant_types();
         self.borrow_moot_parts(&other);
         other.borrow_moot_parts(&self);
         // A field that only one side declares keeps its type only if the other side refuses it.
@@ -234,6 +250,7 @@ impl<'a> Outline<'a> {
         self.required.retain(|name| other.required.contains(name));
         Self {
             types: self.types | other.types,
+            implied,
             choices: self.choices.zip(other.choices).map(|(a, b)| [a, b].concat()),
             date: self.date && other.date,
             items: self.items.either(other.items),

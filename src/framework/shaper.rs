@@ -57,13 +57,7 @@ impl<'a> Shaper<'a> {
     }
 
     fn shape(&mut self, mut outline: Outline<'a>, depth: usize) -> Shape {
-        // Authors leave out `type` where other keywords make it plain.
-        let types = match outline.types {
-            ALL if !outline.fields.is_empty() => OBJECT,
-            ALL if outline.items != Demand::Nothing => ARRAY,
-            ALL if outline.date => STRING,
-            types => types,
-        };
+        let types = outline.meant_types();
         let unconstrained = types == ALL && outline.required.is_empty() && !outline.closed;
         let mut layout = Layout::default();
         let kind = match types & !NULL {
