@@ -17,7 +17,7 @@ impl<'a> Checker<'a> {
         self.scope.depth += 1;
         let mut typed = self.construct(written);
         self.scope.depth -= 1;
-        if typed.ty.nullable && self.scope.guards.contains(typed.expr.unnamed()) {
+        if typed.ty.nullable && self.is_guarded(&typed.expr) {
             typed.ty.nullable = false;
         }
         self.note_value(written, &typed);

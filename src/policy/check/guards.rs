@@ -2,7 +2,7 @@
 
 use super::Checker;
 use crate::facts::Value;
-use crate::policy::{Comparison, Expr, Op};
+use crate::policy::{Comparison, Expr, Op, Var};
 
 impl Checker<'_> {
     /// Notes what cannot be null where `condition` comes out as `outcome`.
@@ -19,6 +19,10 @@ impl Checker<'_> {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn is_guarded(&self, value: &Expr) -> bool {
+        self.scope.guards.iter().any(|guarded| alike(guarded, value, &mut Vec::new()))
     }
 
     /// If `a?.b` is there, so is `a`.
@@ -45,6 +49,29 @@ impl Checker<'_> {
     }
 }
 
+/// Equal but for the variables of their loops, which are new at each use of a constant or a `def`.
+/// `bound` pairs those of the loops around them.
+fn alike(a: &Expr, b: &Expr, bound: &mut Vec<(Var, Var)>) -> bool {
+    let (a, b, outer) = (a.unnamed(), b.unnamed(), bound.len());
+    let same_head = match (a, b) {
+        (Expr::Const(a), Expr::Const(b)) => a == b,
+        (Expr::Path(a, a_fields), Expr::Path(b, b_fields)) => {
+            let pair = bound.iter().rfind(|pair| pair.0 == *a || pair.1 == *b);
+            a_fields == b_fields && pair.map_or(a == b, |pair| *pair == (*a, *b))
+        }
+        (Expr::Apply(a, a_args), Expr::Apply(b, b_args)) => a == b && a_args.len() == b_args.len(),
+        (Expr::Scan(a), Expr::Scan(b)) => {
+            bound.extend(a.loops.iter().zip(&b.loops).map(|(a, b)| (a.var, b.var)));
+            let [a_filters, b_filters] = [a, b].map(|scan| scan.loops.iter().map(|each| each.filters.len()));
+            a.aggregate == b.aggregate && a_filters.eq(b_filters)
+        }
+        _ => false,
+    };
+    let same = same_head && a.children().zip(b.children()).all(|(a, b)| alike(a, b, bound));
+    bound.truncate(outer);
+    same
+}
+
 /// Every `when` is evaluated before the first `require`. One that leans on a `require` above it to
 /// rule out null is therefore made to hold where that `require` is about to fail.
 pub fn independent_of(required: &[Expr], condition: Expr) -> Expr {
@@ -53,7 +80,7 @@ pub fn independent_of(required: &[Expr], condition: Expr) -> Expr {
             (Expr::Path(var, fields), Expr::Path(other, prefix)) => {
                 var == other && !prefix.is_empty() && fields.starts_with(prefix)
             }
-            _ => expr == *guarded,
+            _ => alike(expr, guarded, &mut Vec::new()),
         })
     };
     let is_null =
