@@ -54,3 +54,10 @@ fn a_guard_covers_no_other_sequence() {
         assert!(failing(&rule(clauses)).unwrap_err().to_string().contains("may be null"), "{clauses}");
     }
 }
+
+#[test]
+fn a_guard_through_an_optional_field_holds_in_a_def() {
+    let policy = "def first(x) = [x][0].n if [x][0]?.n != null else 0
+                  validator v for p in bids { require first(p) > 1 }";
+    assert_eq!(failing(policy).unwrap(), ["low"]);
+}

@@ -21,6 +21,8 @@ impl<'a> Checker<'a> {
         let base = if optional { self.expr(written) } else { self.present(written) };
         let nullable = base.ty.nullable;
         let field = match &base.ty.kind {
+            // A guard on this field must still cover its base, where a `def` is checked without arguments.
+            Kind::Unknown if optional => return Typed { expr: base.expr, ..Typed::wrong() },
             Kind::Unknown => return Typed::wrong(),
             Kind::Record(shape) => self.record_field(base.expr, *shape, name.text, name.site),
             Kind::Date => match DATE_PARTS.iter().find(|(part, _)| *part == name.text) {
