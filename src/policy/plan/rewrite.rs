@@ -11,7 +11,8 @@ pub fn expose_scan(expr: &mut Expr, vars: &mut usize) {
         let loops = vec![Loop { var, source: Source::List(list.clone()), filters: Vec::new() }];
         let scan = Scan { aggregate, guards: Vec::new(), loops, element, reuse: None, site: inner.site };
         let gains = if aggregate == Aggregate::Count {
-            list.reads_collections()
+            // `len` also takes the text that `min` or `max` gives.
+            !matches!(inner.aggregate, Aggregate::Min | Aggregate::Max) && list.reads_collections()
         } else {
             can_fuse(list, aggregate).is_some()
         };

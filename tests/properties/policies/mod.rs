@@ -5,6 +5,7 @@ pub mod data;
 pub mod generate;
 pub mod naive;
 mod print;
+mod regressions;
 pub mod summary;
 
 use std::collections::BTreeMap;
