@@ -1,11 +1,19 @@
-//! Links the command at a fixed address on Linux. Relocating its tables took a tenth of a small check.
+//! Links the command so that it starts quickly on Linux, where loading it is a third of a small check.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    let is = |name, value: &str| std::env::var(name).is_ok_and(|own| own == value);
-    let is_static =
-        std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+    let target = |name| std::env::var(format!("CARGO_CFG_TARGET_{name}")).unwrap_or_default();
+    if target("OS") != "linux" || target("ENV") != "gnu" || target("FEATURE").contains("crt-static") {
+        return;
+    }
+    for argument in [
+        // A fixed address leaves no tables to relocate.
+        "-no-pie",
+        // Each crate's code lies together, so fewer pages are touched.
+        "-Wl,--sort-section=name",
+        // The unwinder is linked in, which spares a shared library.
+        "-Wl,--whole-archive,-lgcc_eh,--no-whole-archive",
+    ] {
+        println!("cargo::rustc-link-arg-bins={argument}");
     }
 }

@@ -26,6 +26,6 @@ pub fn consume<I: Send, T: Send>(items: Vec<I>, grain: usize, work: impl Fn(I) -
     if items.len() <= grain {
         items.into_iter().map(work).collect()
     } else {
-        items.into_par_iter().map(work).collect()
+        items.into_par_iter().with_max_len(1).map(work).collect()
     }
 }

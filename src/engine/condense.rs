@@ -66,7 +66,7 @@ impl<'p> Condenser<'p> {
             measures.iter().all(|measure| {
                 match measure.map(|measure| evaluator.measure(measure)) {
                     None => shares.push(Value::Null),
-                    Some(Share::Known(share)) => shares.push(Value::Number(share)),
+                    Some(Share::Known(share)) => shares.push(evaluator.scratch.value(share)),
                     Some(_) => return false,
                 }
                 true

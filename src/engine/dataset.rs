@@ -79,22 +79,22 @@ impl Dataset {
         if self.tables.iter().map(Table::len).sum::<usize>() > 8 * GRAIN { 1 } else { usize::MAX }
     }
 
-    /// The sound records with this key. A record whose own key faulted could be one of them.
+    /// The sound records with the key of `row`. A record whose own key faulted could be one of them.
     #[inline(always)]
-    pub(super) fn probe(
+    pub(super) fn members(
         &self,
         program: &Program,
         id: IndexId,
-        find: impl FnOnce(&Index) -> Members<'_>,
+        row: Option<Row>,
     ) -> Result<Members<'_>, Fault> {
         let (plan, index) = (&program.indexes[id], &self.indexes[id]);
         if let Some(fault) = index.any_fault() {
             return Err(fault);
         }
-        Ok(match find(index) {
-            members if !matches!(plan.role, IndexRole::Key) => members,
-            Members::One(row) if self.tables[plan.collection].is_sound(row) => Members::One(row),
-            _ => Members::None,
+        Ok(match (row, &plan.role) {
+            (Some(row), IndexRole::Key) if self.tables[plan.collection].is_sound(row) => Members::One(row),
+            (None, _) | (_, IndexRole::Key) => Members::None,
+            (Some(row), _) => index.group_of(row),
         })
     }
 

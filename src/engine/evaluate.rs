@@ -28,6 +28,8 @@ pub struct Evaluator<'a> {
     pub(super) passed: Vec<bool>,
     pub(super) score: Score,
     pub(super) steps: u64,
+    /// By index.
+    last_found: Vec<Row>,
     pub(super) keys: KeyWriter,
     pub(super) profiles: Profiles,
 }
@@ -47,6 +49,7 @@ impl<'a> Evaluator<'a> {
             passed: vec![false; program.rules.len()],
             score: Score::FULL,
             steps: 0,
+            last_found: vec![0; program.indexes.len()],
             keys: KeyWriter::default(),
             profiles: Profiles::default(),
         }
@@ -98,6 +101,14 @@ impl<'a> Evaluator<'a> {
     pub(super) fn test(&mut self, expr: &'a Expr) -> Evaluated<bool> {
         match expr {
             Expr::Apply(Op::Compare(comparison), args) => {
+                if let (Comparison::Equal | Comparison::NotEqual, Expr::Const(Value::OwnedText(literal))) =
+                    (comparison, &args[1])
+                {
+                    let value = self.eval(&args[0])?;
+                    return Ok(
+                        (self.scratch.text(value) == Some(literal)) == (*comparison == Comparison::Equal)
+                    );
+                }
                 let (left, right) = (self.eval(&args[0])?, self.eval(&args[1])?);
                 match comparison {
                     Comparison::Equal | Comparison::NotEqual => {
@@ -249,7 +260,12 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     fn in_list(&mut self, args: &'a [Expr]) -> Evaluated<bool> {
-        let (needle, list) = (self.eval(&args[0])?, self.eval(&args[1])?);
+        let needle = self.eval(&args[0])?;
+        if let (Some(text), Expr::Const(Value::OwnedItems(literals))) = (self.scratch.text(needle), &args[1])
+        {
+            return Ok(literals.iter().any(|literal| literal.as_text() == Some(text)));
+        }
+        let list = self.eval(&args[1])?;
         self.find_element(list, |evaluator, _, element| Ok(evaluator.scratch.equal(needle, element)))
     }
 
@@ -283,9 +299,8 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     pub(super) fn members(&mut self, probe: &'a Probe) -> Evaluated<Members<'a>> {
-        let row = self.row;
         if probe.own {
-            self.data.probe(self.program, probe.index, |index| index.group_of(row))
+            self.data.members(self.program, probe.index, Some(self.row))
         } else {
             self.find(probe.index, &probe.keys)
         }
@@ -294,7 +309,9 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     fn find(&mut self, index: IndexId, keys: &'a [Expr]) -> Evaluated<Members<'a>> {
         let key = self.key(keys)?;
-        self.data.probe(self.program, index, |index| index.find(key))
+        let row = self.data.indexes[index].row_with(key, self.last_found[index].wrapping_add(1));
+        self.last_found[index] = row.unwrap_or(self.last_found[index]);
+        self.data.members(self.program, index, row)
     }
 
     #[inline(never)]

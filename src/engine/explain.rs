@@ -187,7 +187,9 @@ impl<'a> Evaluator<'a> {
             false => write!(message, ", under the {} needed to accept", rubric.accept_at),
         };
         let (mut separator, mut hints) = (": ", Vec::new());
-        _ = self.grade(rubric, |part, share| {
+        _ = self.grade(rubric, |scratch, part, share| {
+            let share =
+                if let Share::Known(share) = share { scratch.value(share).into_number().ok() } else { None };
             let before = message.len();
             message.push_str(separator);
             if describe_loss(&mut message, rubric, part, share).is_none() {
@@ -205,25 +207,23 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// `None` if this criterion or cap cost nothing.
-fn describe_loss(out: &mut String, rubric: &Rubric, part: usize, share: &Share) -> Option<()> {
+/// `share` is `None` for a question that is unanswered. The result is `None` if this criterion or cap cost nothing.
+fn describe_loss(out: &mut String, rubric: &Rubric, part: usize, share: Option<Number>) -> Option<()> {
     let Some(criterion) = rubric.criteria.get(part) else {
         let cap = &rubric.caps[part - rubric.criteria.len()];
         return match share {
-            Share::Known(share) if *share == Number::ZERO => None,
-            Share::Unanswered => {
-                write!(out, "a cap of {} awaits an answer to \"{}\"", cap.limit, cap.source).ok()
-            }
+            Some(share) if share == Number::ZERO => None,
+            None => write!(out, "a cap of {} awaits an answer to \"{}\"", cap.limit, cap.source).ok(),
             _ => write!(out, "capped at {}, as `{}`", cap.limit, cap.source).ok(),
         };
     };
     let (name, points) = (&criterion.name, &criterion.points);
-    let Share::Known(share) = share else {
+    let Some(share) = share else {
         let Measure::Judged { question, .. } = &criterion.measure else { return None };
         return write!(out, "{name} ({points}) awaits an answer to \"{question}\"").ok();
     };
     let lost =
-        points.max(&Number::ZERO).sub(&points.mul(share).ok()?).ok().filter(|lost| *lost > Number::ZERO)?;
+        points.max(&Number::ZERO).sub(&points.mul(&share).ok()?).ok().filter(|lost| *lost > Number::ZERO)?;
     let lost = lost.round(4).ok()?;
     if *points < Number::ZERO {
         write!(out, "{name} cost {lost}")

@@ -79,10 +79,7 @@ impl<'a> Evaluator<'a> {
                 (Value::Date(from), Value::Date(to)) => Value::Number(from.days_until(to).into()),
                 _ => return Err(Fault::Absent),
             },
-            Function::Abs => {
-                let number = self.number(first)?;
-                Value::Number(if number < Number::ZERO { Number::ZERO.sub(&number)? } else { number })
-            }
+            Function::Abs => Value::Number(self.number(first)?.abs()?),
             Function::Round => self.round(args)?,
             Function::Least => self.pick(args, Ordering::Less)?,
             Function::Greatest => self.pick(args, Ordering::Greater)?,

@@ -1,15 +1,19 @@
 //! Rubrics: from criteria and caps to a score and its band.
 
+use std::cmp::Ordering;
+
 use super::evaluate::{Evaluated, Evaluator};
+use super::scratch::Scratch;
 use super::{Ruling, Score};
 use crate::diagnostic::Severity;
-use crate::facts::{Fault, Number};
+use crate::facts::{Fault, Number, Small, Stored, Sum};
 use crate::limits;
-use crate::policy::{Measure, Rubric, RuleId};
+use crate::policy::{Expr, Measure, Rubric, RuleId};
 
 /// How far a criterion is met, or a cap's condition.
-pub(super) enum Share {
-    Known(Number),
+#[derive(Clone, Copy)]
+pub(super) enum Share<'a> {
+    Known(Stored<'a>),
     Unanswered,
     Faulted(Fault),
 }
@@ -17,9 +21,9 @@ pub(super) enum Share {
 impl<'a> Evaluator<'a> {
     pub(super) fn run_rubric(&mut self, rule: RuleId, rubric: &'a Rubric) -> Ruling {
         let mut fault = None;
-        let score = self.grade(rubric, |part, share| {
+        let score = self.grade(rubric, |_, part, share| {
             if let (None, Share::Faulted(first)) = (fault, share) {
-                fault = Some((part, *first));
+                fault = Some((part, first));
             }
         });
         self.score = score.unwrap_or(Score::NONE);
@@ -39,31 +43,34 @@ impl<'a> Evaluator<'a> {
     pub(super) fn grade(
         &mut self,
         rubric: &'a Rubric,
-        mut observe: impl FnMut(usize, &Share),
+        mut observe: impl FnMut(&Scratch<'a>, usize, Share<'a>),
     ) -> Evaluated<Score> {
-        let (mut earned, mut open) = (Number::ZERO, Number::ZERO);
+        let (mut earned, mut open) = (Sum::default(), None::<Number>);
         for (part, criterion) in rubric.criteria.iter().enumerate() {
             let (share, points) = (self.share_of(part, &criterion.measure), &criterion.points);
-            observe(part, &share);
-            let penalty = *points < Number::ZERO;
-            match share {
-                Share::Known(share) => earned = earned.add(&points.mul(&share)?)?,
-                Share::Unanswered if penalty => (earned, open) = (earned.add(points)?, open.sub(points)?),
-                Share::Unanswered => open = open.add(points)?,
-                Share::Faulted(_) if penalty => earned = earned.add(points)?,
-                Share::Faulted(_) => {}
+            observe(&self.scratch, part, share);
+            if let Share::Known(share) = share {
+                if !earned.try_add(
+                    points.small().zip(share.as_small()).and_then(|(points, share)| points.mul(share)),
+                ) {
+                    earned.add(&points.mul(&self.scratch.value(share).into_number()?)?)?;
+                }
+                continue;
+            }
+            earned.add(points.min(&Number::ZERO))?;
+            if let Share::Unanswered = share {
+                open = Some(open.unwrap_or(Number::ZERO).add(&points.abs()?)?);
             }
         }
+        let earned = earned.total()?;
         let low = units(&earned, &rubric.total);
-        let mut score = Score {
-            low,
-            high: if open == Number::ZERO { low } else { units(&earned.add(&open)?, &rubric.total) },
-        };
+        let high = open.map_or(Ok(low), |open| earned.add(&open).map(|most| units(&most, &rubric.total)))?;
+        let mut score = Score { low, high };
         for (part, cap) in (rubric.criteria.len()..).zip(&rubric.caps) {
             let (share, limit) = (self.share_of(part, &cap.measure), units(&cap.limit, &Number::HUNDRED));
-            observe(part, &share);
+            observe(&self.scratch, part, share);
             match share {
-                Share::Known(share) if share == Number::ZERO => {}
+                Share::Known(share) if share.as_small().is_some_and(|share| share.units == 0) => {}
                 Share::Unanswered => score.low = score.low.min(limit),
                 _ => score = Score { low: score.low.min(limit), high: score.high.min(limit) },
             }
@@ -72,26 +79,30 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(always)]
-    fn share_of(&mut self, part: usize, measure: &'a Measure) -> Share {
-        let noted = self.record.and_then(|record| record.note(part)?.value().into_number().ok());
-        noted.map_or_else(|| self.measure(measure), Share::Known)
+    fn share_of(&mut self, part: usize, measure: &'a Measure) -> Share<'a> {
+        match self.record.and_then(|record| record.note(part)).filter(|note| !note.is_null()) {
+            Some(noted) => Share::Known(noted),
+            None => self.measure(measure),
+        }
     }
 
     /// Each criterion and cap has a budget of its own.
-    pub(super) fn measure(&mut self, measure: &'a Measure) -> Share {
-        self.steps = limits::RECORD_STEPS;
+    #[inline(always)]
+    pub(super) fn measure(&mut self, measure: &'a Measure) -> Share<'a> {
         let Measure::Computed(expr) = measure else { return Share::Unanswered };
-        let share = match self.eval(expr) {
-            Ok(share) => share,
-            Err(fault) => return Share::Faulted(fault),
-        };
-        match share
-            .as_bool()
-            .map_or_else(|| self.scratch.value(share).into_number(), |met| Ok(i64::from(met).into()))
-        {
-            Ok(share) if Number::ZERO <= share && share <= Number::ONE => Share::Known(share),
-            _ => Share::Faulted(Fault::ShareOutOfRange),
+        self.steps = limits::RECORD_STEPS;
+        self.fraction(expr).map_or_else(Share::Faulted, Share::Known)
+    }
+
+    #[inline(never)]
+    fn fraction(&mut self, expr: &'a Expr) -> Evaluated<Stored<'a>> {
+        let share = self.eval(expr)?;
+        if let Some(met) = share.as_bool() {
+            return Ok(self.scratch.number(i64::from(met)));
         }
+        let [none, all] = [0, 1].map(|bound| self.scratch.number(Small::from(bound)));
+        let at_most = |a, b| self.scratch.order(a, b).is_some_and(Ordering::is_le);
+        if at_most(none, share) && at_most(share, all) { Ok(share) } else { Err(Fault::ShareOutOfRange) }
     }
 }
 

@@ -27,6 +27,8 @@ pub struct Index {
     table: HashTable<Row>,
     hasher: RandomState,
     groups: Vec<SmallVec<[Row; 6]>>,
+    /// Positions in `groups` that are not in use.
+    spare_groups: Vec<u32>,
     /// By group, and then by scan.
     memos: Vec<OnceLock<Memo>>,
     /// Rows whose keys could not be evaluated.
@@ -95,6 +97,7 @@ impl Index {
             table,
             hasher: RandomState::default(),
             groups: Vec::new(),
+            spare_groups: Vec::new(),
             memos: Vec::new(),
             faults,
             memos_per_group: memos,
@@ -122,20 +125,67 @@ impl Index {
                     let first = *entry.get();
                     let group = &mut self.membership[first as usize];
                     if *group == ALONE {
-                        *group = self.groups.len() as u32;
-                        self.groups.push(SmallVec::from_slice(&[first]));
-                        self.memos.resize_with(self.groups.len() * self.memos_per_group, OnceLock::new);
+                        *group = self.spare_groups.pop().unwrap_or_else(|| {
+                            self.groups.push(SmallVec::new());
+                            self.memos.resize_with(self.groups.len() * self.memos_per_group, OnceLock::new);
+                            self.groups.len() as u32 - 1
+                        });
+                        self.groups[*group as usize].push(first);
                     }
-                    self.groups[*group as usize].push(row);
+                    let rows = &mut self.groups[*group as usize];
+                    if rows.last() < Some(&row) {
+                        rows.push(row)
+                    } else {
+                        rows.insert(rows.partition_point(|other| *other < row), row)
+                    }
                     *group
                 }
             };
     }
 
-    #[inline]
-    pub fn find(&self, key: Key) -> Members<'_> {
-        let found = self.table.find(self.hasher.hash_one(key), |row| self.keys[*row as usize] == key);
-        found.map_or(Members::None, |row| self.group_of(*row))
+    /// Takes rows out, which must be in order. Each group is gone through once, however many leave it.
+    pub fn remove(&mut self, rows: &[Row]) {
+        let mut shrunk = BTreeMap::new();
+        for &row in rows {
+            self.faults.remove(&row);
+            let (key, group) =
+                (self.keys[row as usize], std::mem::replace(&mut self.membership[row as usize], OUTSIDE));
+            if let Ok(entry) =
+                self.table.find_entry(self.hasher.hash_one(key), |other| self.keys[*other as usize] == key)
+            {
+                entry.remove();
+            }
+            self.keys[row as usize] = Key::NONE;
+            shrunk.extend((group < ALONE).then_some((group, key)));
+        }
+        for (group, key) in shrunk {
+            self.forget(group as usize);
+            let members = &mut self.groups[group as usize];
+            members.retain(|member| rows.binary_search(member).is_err());
+            if let Some(&first) = members.first() {
+                self.table.insert_unique(self.hasher.hash_one(key), first, |other| {
+                    self.hasher.hash_one(self.keys[*other as usize])
+                });
+            }
+            if members.len() < 2 {
+                members.drain(..).for_each(|last| self.membership[last as usize] = ALONE);
+                self.spare_groups.push(group);
+            }
+        }
+    }
+
+    /// Drops what was worked out for a group.
+    fn forget(&mut self, group: usize) {
+        self.memos[group * self.memos_per_group..][..self.memos_per_group].fill_with(OnceLock::new);
+    }
+
+    /// A row with this key. `likely` is tried first: materials are often in the order of the outputs.
+    #[inline(always)]
+    pub fn row_with(&self, key: Key, likely: Row) -> Option<Row> {
+        if self.keys.get(likely as usize) == Some(&key) {
+            return Some(likely);
+        }
+        self.table.find(self.hasher.hash_one(key), |row| self.keys[*row as usize] == key).copied()
     }
 
     #[inline]

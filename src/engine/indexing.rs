@@ -6,7 +6,7 @@ use super::index::{Index, Members};
 use super::{Dataset, Evaluator, GRAIN, Row};
 use crate::facts::{Fault, Key};
 use crate::parallel;
-use crate::policy::{CollectionId, IndexId, IndexRole, Program};
+use crate::policy::{CollectionId, IndexId, Program};
 
 /// Each row's key in one index.
 struct Column {
@@ -25,28 +25,22 @@ impl Dataset {
                 local.iter().copied().filter(|index| plans[*index].collection == collection).collect();
             self.columns(program, collection, &indexes)
         };
-        let columns = (0..self.tables.len()).flat_map(of_collection);
-        let (keys, mut others): (Vec<_>, Vec<_>) =
-            columns.partition(|column| plans[column.index].role == IndexRole::Key);
+        self.install(program, (0..self.tables.len()).flat_map(of_collection).collect());
 
-        // A record that shares its key is not sound, so it leaves the other indexes.
-        self.install(program, keys);
-        for (collection, index) in
+        // A record that shares its key, or has none, is not sound, so it leaves the other indexes.
+        for (collection, keys) in
             program.collections.iter().enumerate().filter_map(|(id, each)| Some((id, each.key_index?)))
         {
-            for row in 0..self.tables[collection].len() as Row {
-                if !matches!(self.indexes[index].group_of(row), Members::One(_)) {
-                    self.tables[collection].mark_unsound(row);
-                    for column in
-                        others.iter_mut().filter(|column| plans[column.index].collection == collection)
-                    {
-                        column.keys[row as usize] = Key::NONE;
-                        column.faults.remove(&row);
-                    }
-                }
+            let rows = 0..self.tables[collection].len() as Row;
+            let unsound: Vec<_> =
+                rows.filter(|row| !matches!(self.indexes[keys].group_of(*row), Members::One(_))).collect();
+            unsound.iter().for_each(|row| self.tables[collection].mark_unsound(*row));
+            for &index in
+                local.iter().filter(|index| **index != keys && plans[**index].collection == collection)
+            {
+                self.indexes[index].remove(&unsound);
             }
         }
-        self.install(program, others);
         for index in dependent {
             self.install(program, self.columns(program, plans[index].collection, &[index]));
         }

@@ -1,5 +1,7 @@
 //! Runs rules on a record.
 
+use smallvec::SmallVec;
+
 use super::evaluate::{Evaluated, Evaluator};
 use super::index::Members;
 use super::{Failure, Outcome, Row, Score};
@@ -32,7 +34,7 @@ impl<'a> Evaluator<'a> {
         if !self.data.tables[collection].is_sound(row) {
             return Outcome { failures: Box::default(), score: Score::NONE, judged: false };
         }
-        let mut failures = Vec::new();
+        let mut failures = SmallVec::<[_; 4]>::new();
         self.rule_on(collection, row, |_, ruling| failures.extend(ruling.failure()));
         Outcome { failures: failures.as_slice().into(), score: self.score, judged: true }
     }

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::mem;
 
 use foldhash::HashSet;
+use smallvec::SmallVec;
 
 use super::Row;
 use super::evaluate::{Evaluated, Evaluator, RAN_OUT};
@@ -15,7 +16,7 @@ use crate::policy::{Aggregate, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
 /// Steps charged for each element that is kept in memory.
 pub(super) const KEPT_ELEMENT: usize = 4;
 /// Up to this many, distinct values are told apart by comparing them.
-const FEW: usize = 12;
+const FEW: usize = 8;
 
 /// What the first loop runs over.
 #[derive(Clone, Copy)]
@@ -184,26 +185,31 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     fn collect(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
-        let (mut values, mut seen) = (Vec::new(), None::<HashSet<Key>>);
+        let (mut handles, mut seen) = (SmallVec::<[_; FEW]>::new(), None::<HashSet<Key>>);
         self.elements(scan, start, |evaluator, value| {
-            let value = evaluator.scratch.value(value);
+            let key = |handle: &Stored<'a>| Key::of(&evaluator.scratch.value(*handle));
             let is_new = match scan.aggregate {
-                Aggregate::Distinct if values.len() < FEW => !values.contains(&value),
+                Aggregate::Distinct if handles.len() < FEW => {
+                    !handles.iter().any(|other| evaluator.scratch.equal(*other, value))
+                }
                 Aggregate::Distinct => {
-                    seen.get_or_insert_with(|| values.iter().map(Key::of).collect()).insert(Key::of(&value))
+                    seen.get_or_insert_with(|| handles.iter().map(key).collect()).insert(key(&value))
                 }
                 _ => true,
             };
             if is_new {
                 evaluator.spend(KEPT_ELEMENT)?;
-                values.push(value);
+                evaluator.scratch.pin(value);
+                handles.push(value);
             }
             Ok(())
         })?;
         if scan.aggregate == Aggregate::Sorted {
-            values.sort_by(|a, b| a.order(b).unwrap_or_else(|| b.is_null().cmp(&a.is_null())));
+            handles
+                .sort_by(|a, b| self.scratch.order(*a, *b).unwrap_or_else(|| b.is_null().cmp(&a.is_null())));
         }
-        Ok(self.scratch.keep(Value::OwnedItems(values.into())))
+        let values = handles.iter().map(|handle| self.scratch.value(*handle)).collect();
+        Ok(self.scratch.keep(Value::OwnedItems(values)))
     }
 
     #[inline(always)]

@@ -36,15 +36,12 @@ impl<'a> Scratch<'a> {
 
     #[inline(always)]
     pub fn lend(&mut self, value: &'a Value<'a>) -> Stored<'a> {
-        Stored::of(value, self.empty).unwrap_or_else(|| {
-            let position = self.values.len();
-            match value {
-                Value::OwnedText(text) => self.values.push(Value::Text(text)),
-                Value::OwnedItems(items) => self.values.push(Value::Items(items)),
-                other => return self.keep(other.clone()),
-            }
-            Stored::external(position, self.empty)
-        })
+        match value {
+            Value::OwnedText(text) => self.values.push(Value::Text(text)),
+            Value::OwnedItems(items) => self.values.push(Value::Items(items)),
+            other => return Stored::of(other, self.empty).unwrap_or_else(|| self.keep(other.clone())),
+        }
+        Stored::external(self.values.len() - 1, self.empty)
     }
 
     #[inline(never)]
@@ -62,7 +59,10 @@ impl<'a> Scratch<'a> {
 
     #[inline(always)]
     pub fn text(&self, handle: Stored<'a>) -> Option<&str> {
-        handle.as_external().map_or_else(|| handle.as_text(), |position| self.values[position].as_text())
+        match handle.as_external() {
+            None => handle.as_text(),
+            Some(position) => self.values[position].as_text(),
+        }
     }
 
     #[inline(always)]
@@ -86,6 +86,8 @@ impl<'a> Scratch<'a> {
             order.is_eq()
         } else if a.is_null() || b.is_null() {
             a.is_null() == b.is_null()
+        } else if let Some(same) = a.same_choice(b) {
+            same
         } else if let Some(text) = self.text(a) {
             Some(text) == self.text(b)
         } else {

@@ -138,10 +138,6 @@ impl Flaw {
 }
 
 impl Batch {
-    pub fn len(&self) -> usize {
-        self.entries.len()
-    }
-
     pub fn into_records(self) -> impl Iterator<Item = Record> {
         let batch = Arc::new(self);
         (0..batch.entries.len()).map(move |entry| Record {

@@ -119,6 +119,10 @@ impl Number {
         self.combine(other, Small::mul, |a, b| a * b)
     }
 
+    pub(crate) fn abs(&self) -> Result<Self, Fault> {
+        if *self < Self::ZERO { Self::ZERO.sub(self) } else { Ok(self.clone()) }
+    }
+
     /// Keeps 28 significant digits, rounding half to even.
     pub(crate) fn div(&self, divisor: &Self) -> Result<Self, Fault> {
         if *divisor == Self::ZERO {

@@ -56,6 +56,15 @@ impl<'a> Stored<'a> {
         self.node == Node::NULL || self.node == Node::ABSENT
     }
 
+    /// Whether both are the same value of one `enum`. `None` unless both are values of one.
+    #[inline(always)]
+    pub fn same_choice(self, other: Self) -> Option<bool> {
+        let of_one_enum = self.node.tag() == Node::CHOICE
+            && other.node.tag() == Node::CHOICE
+            && self.node.low() == other.node.low();
+        of_one_enum.then_some(self.node == other.node)
+    }
+
     /// Whether this is text, a number or a date.
     #[inline(always)]
     pub fn can_be_key(self) -> bool {

@@ -69,7 +69,12 @@ impl<'t> Parser<'t> {
         while let [b' ' | b'\n' | b'\r' | b'\t', after @ ..] = rest {
             rest = after;
         }
-        rest = rest.strip_prefix(name?)?.strip_prefix(b":")?;
+        let name = name?;
+        let (head, after) = rest.split_at_checked(name.len())?;
+        if !same_bytes(head, name) {
+            return None;
+        }
+        rest = after.strip_prefix(b":")?;
         (self.base, self.jiter) = (self.text.len() - rest.len(), Jiter::new(rest));
         Some(())
     }
@@ -201,6 +206,16 @@ impl<'t> Parser<'t> {
             ),
         };
         Ok(Tree { span: (start..self.offset()).into(), content })
+    }
+}
+
+/// For slices of one length. Most names are too short to repay a call to `memcmp`.
+#[inline(always)]
+fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    match a.len() {
+        4..8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+        8..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+        _ => a == b,
     }
 }
 

@@ -17,6 +17,7 @@ pub use source::{Place, Source, Unreadable, decode_definition};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Position, SourceFile};
 use crate::facts::{Batch, Origin, Record, ShapeId, Shapes, SourceId, Tree};
+use crate::parallel;
 
 /// How much of a file one thread reads at a time. It stays in that core's cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -104,11 +105,12 @@ fn finish(source: Source, id: Option<SourceId>, parsed: Result<Parsed, Unreadabl
     let Parsed { batches, mut problems } =
         parsed.unwrap_or_else(|problem| Parsed { batches: Vec::new(), problems: vec![problem] });
     source.settle_positions(&mut problems);
-    let mut records = Vec::with_capacity(batches.iter().map(|(batch, ..)| batch.len()).sum());
-    for (mut batch, offset, position) in batches {
+    let by_batch = parallel::consume(batches, 16, |(mut batch, offset, position)| {
         batch.origin = id.map(|source| Origin { source, offset, position });
-        records.extend(batch.into_records());
-    }
+        batch.into_records().collect::<Vec<_>>()
+    });
+    let mut records = Vec::with_capacity(by_batch.iter().map(Vec::len).sum());
+    by_batch.into_iter().for_each(|mut batch| records.append(&mut batch));
     Reading { source, records, problems }
 }
 

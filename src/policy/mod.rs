@@ -43,23 +43,24 @@ impl Site {
     }
 }
 
-/// Reports what can be told without the collections.
-pub fn check_syntax(files: &[SourceFile], diagnostics: &mut Diagnostics) {
-    parse_all(files, diagnostics);
+/// The policy files as syntax trees.
+pub struct Parsed<'a> {
+    files: &'a [SourceFile],
+    items: Vec<syntax::ast::Item<'a>>,
 }
 
-fn parse_all<'a>(files: &'a [SourceFile], diagnostics: &mut Diagnostics) -> Vec<syntax::ast::Item<'a>> {
-    (0..files.len()).flat_map(|file| syntax::parse(files, file, diagnostics)).collect()
+pub fn parse<'a>(files: &'a [SourceFile], diagnostics: &mut Diagnostics) -> Parsed<'a> {
+    let items = (0..files.len()).flat_map(|file| syntax::parse(files, file, diagnostics)).collect();
+    Parsed { files, items }
 }
 
-/// Compiles the policy files into one program, which may be run only if no error was reported.
+/// Compiles the policy into one program, which may be run only if no error was reported.
 pub fn compile(
-    files: &[SourceFile],
+    Parsed { files, items }: Parsed<'_>,
     shapes: Arc<Shapes>,
     collections: Vec<Collection>,
     diagnostics: &mut Diagnostics,
 ) -> Program {
-    let items = parse_all(files, diagnostics);
     let mut program = check::check(&items, files, shapes, collections, diagnostics);
     if diagnostics.errors() == 0 {
         plan::plan(&mut program, files, diagnostics);

@@ -26,15 +26,15 @@ pub fn load(path: &Path) -> Result<Definitions, Error> {
     let mut diagnostics = Diagnostics::default();
     let file = folder.read(manifest::FILE)?;
     let tree = materials::parse_definition(&file, &mut diagnostics);
-    let manifest = tree.as_ref().and_then(|tree| Manifest::parse(&file, tree, &mut diagnostics));
+    let manifest = tree.as_ref().and_then(|tree| Manifest::parse(&file, tree, &mut diagnostics)).zip(tree);
 
     let framework_files = folder.read_all(FRAMEWORKS, &["yaml", "yml", "json"], &mut diagnostics);
     let parse = |file| Some(Document { file, tree: materials::parse_definition(file, &mut diagnostics)? });
     let documents: Vec<_> = framework_files.iter().filter_map(parse).collect();
     let (shapes, frameworks) = framework::compile(&documents, &mut diagnostics);
     let policies = folder.read_all("policies", &["iwe"], &mut diagnostics);
-    let (Some(manifest), Some(tree)) = (manifest, tree) else {
-        policy::check_syntax(&policies, &mut diagnostics);
+    let policy = policy::parse(&policies, &mut diagnostics);
+    let Some((manifest, tree)) = manifest else {
         return Err(Error::Invalid(diagnostics.into_sorted()));
     };
 
@@ -59,7 +59,7 @@ pub fn load(path: &Path) -> Result<Definitions, Error> {
                 .with_help(help),
         );
     }
-    let program = policy::compile(&policies, Arc::new(shapes), collections, &mut diagnostics);
+    let program = policy::compile(policy, Arc::new(shapes), collections, &mut diagnostics);
     drop(documents);
     match feeds.into_iter().collect() {
         Some(feeds) if diagnostics.errors() == 0 => Ok(Definitions {
