@@ -29,3 +29,17 @@ pub fn consume<I: Send, T: Send>(items: Vec<I>, grain: usize, work: impl Fn(I) -
         items.into_par_iter().with_max_len(1).map(work).collect()
     }
 }
+
+/// Like [`map_with`], for items that the work takes over.
+pub fn consume_with<S, I: Send>(
+    items: Vec<I>,
+    grain: usize,
+    state: impl Fn() -> S + Send + Sync,
+    work: impl Fn(&mut S, I) + Send + Sync,
+) {
+    if items.len() <= grain {
+        let mut state = state();
+        return items.into_iter().for_each(|item| work(&mut state, item));
+    }
+    items.into_par_iter().for_each_init(state, work);
+}

@@ -40,9 +40,7 @@ impl Seen {
                 .flat_map(|collection| (0..tables[collection].len()).map(move |row| (collection, row as Row)))
         };
         for (collection, row) in subjects.map_or_else(|| all().collect(), <[_]>::to_vec) {
-            if tables[collection].is_sound(row) {
-                evaluator.rule_on(collection, row, |rule, ruling| seen.note(rule, ruling));
-            }
+            evaluator.judge(collection, &[row], |rule, ruling| seen.note(rule, ruling)).for_each(drop);
         }
         for rule in (0..program.rules.len()).filter(|rule| program.rules[*rule].collection.is_none()) {
             seen.note(rule, evaluator.judge_workspace(rule));

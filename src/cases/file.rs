@@ -176,7 +176,7 @@ impl Reader<'_> {
         }
         let mut builder = Builder::new(&self.program.shapes);
         builder.add_tree(&record, shape, Position::default());
-        builder.take().into_records().next().ok_or_else(|| self.error(tree, "this is no record"))
+        Record::all_of([builder.take()]).pop().ok_or_else(|| self.error(tree, "this is no record"))
     }
 
     fn error(&self, place: &Tree<'_>, message: impl Into<String>) -> Diagnostic {

@@ -1,9 +1,10 @@
 //! The evaluator of expressions.
 
 use super::index::Members;
+use super::rules::Standing;
 use super::scratch::Scratch;
 use super::similarity::Profiles;
-use super::{Dataset, Row, Score};
+use super::{Dataset, Row};
 use crate::facts::{Fault, Key, KeyWriter, Number, Record, Stored, Value};
 use crate::policy::{CollectionId, Comparison, Expr, IndexId, Op, Operator, Probe, Program, SUBJECT};
 
@@ -24,9 +25,9 @@ pub struct Evaluator<'a> {
     /// The present rule's `let`s that have been worked out.
     pub(super) names: Vec<Option<Stored<'a>>>,
     pub(super) scratch: Scratch<'a>,
-    /// By rule, for the present record.
-    pub(super) passed: Vec<bool>,
-    pub(super) score: Score,
+    /// One for each row being judged, and the position of the subject's.
+    pub(super) standings: Vec<Standing>,
+    pub(super) standing: usize,
     pub(super) steps: u64,
     /// By index.
     last_found: Vec<Row>,
@@ -46,8 +47,8 @@ impl<'a> Evaluator<'a> {
             stops: vec![RAN_OUT; program.vars],
             names: Vec::new(),
             scratch,
-            passed: vec![false; program.rules.len()],
-            score: Score::FULL,
+            standings: Vec::new(),
+            standing: 0,
             steps: 0,
             last_found: vec![0; program.indexes.len()],
             keys: KeyWriter::default(),
@@ -127,7 +128,9 @@ impl<'a> Evaluator<'a> {
                 Ok(false)
             }
             Expr::Apply(Op::Not, args) => Ok(!self.test(&args[0])?),
-            Expr::Apply(Op::Passes(rule), _) => Ok(self.passed[*rule]),
+            Expr::Apply(Op::Passes(rule), _) => {
+                Ok(self.standings[self.standing].failures.iter().all(|failure| failure.rule() != *rule))
+            }
             _ => self.eval(expr)?.as_bool().ok_or(Fault::Absent),
         }
     }
@@ -167,7 +170,7 @@ impl<'a> Evaluator<'a> {
     fn make(&mut self, op: &'a Op, args: &'a [Expr]) -> Evaluated<Stored<'a>> {
         let value = match op {
             Op::Today => Value::Date(self.data.today),
-            Op::Score => Value::Number(self.score.low()),
+            Op::Score => Value::Number(self.standings[self.standing].score.low()),
             Op::Element => self.element(args)?.map_or(Value::Null, |(_, element)| element),
             Op::FindAll(pattern) => self.find_all(&pattern.0, &args[0])?,
             _ => {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use super::evaluate::{Evaluator, RAN_OUT};
 use super::grade::Share;
+use super::rules::Standing;
 use super::{Failure, Outcome, Row};
 use crate::diagnostic::clip;
 use crate::facts::{Fault, Number, Value, pointer};
@@ -31,9 +32,9 @@ impl<'a> Evaluator<'a> {
         failure: Failure,
     ) -> Explanation {
         self.set_subject(collection, row);
-        self.score = outcome.score;
-        self.passed.fill(true);
-        outcome.failures.iter().for_each(|failure| self.passed[failure.rule()] = false);
+        self.standings.clear();
+        self.standings.push(Standing { failures: outcome.failures[..].into(), score: outcome.score });
+        self.standing = 0;
         self.explain_with(failure, limits::RECORD_STEPS)
     }
 
@@ -176,10 +177,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn explain_score(&mut self, rubric: &'a Rubric) -> Explanation {
-        let (low, high) = (self.score.low(), self.score.high());
+        let score = self.standings[self.standing].score;
+        let (low, high) = (score.low(), score.high());
         let mut message = String::with_capacity(160);
         _ = write!(message, "the score is {low}");
-        if self.score.is_range() {
+        if score.is_range() {
             _ = write!(message, " to {high}");
         }
         _ = match high < rubric.review_at {
@@ -188,6 +190,14 @@ impl<'a> Evaluator<'a> {
         };
         let (mut separator, mut hints) = (": ", Vec::new());
         _ = self.grade(rubric, |scratch, part, share| {
+            let is_reward =
+                rubric.criteria.get(part).is_some_and(|criterion| criterion.points > Number::ZERO);
+            if let Share::Known(share) = share
+                && is_reward
+                && share.as_small().is_some_and(|share| (share.units, share.scale) == (1, 0))
+            {
+                return;
+            }
             let share =
                 if let Share::Known(share) = share { scratch.value(share).into_number().ok() } else { None };
             let before = message.len();

@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
                 fault = Some((part, first));
             }
         });
-        self.score = score.unwrap_or(Score::NONE);
+        self.standings[self.standing].score = score.unwrap_or(Score::NONE);
         match (fault, score) {
             (Some((part, fault)), _) => Ruling::failed(rule, Some(part), Err(fault)),
             (None, Err(fault)) => Ruling::failed(rule, None, Err(fault)),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::hint::black_box;
 use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
@@ -17,6 +18,9 @@ use crate::policy::MemoId;
 /// In `Index::membership`, a row that is not indexed, and one that shares its key with no other.
 const OUTSIDE: u32 = u32::MAX;
 const ALONE: u32 = u32::MAX - 1;
+
+/// Rows that are looked up before any of them is entered.
+const AHEAD: usize = 32;
 
 pub struct Index {
     /// By row.
@@ -102,7 +106,14 @@ impl Index {
             faults,
             memos_per_group: memos,
         };
-        (0..index.keys.len()).for_each(|row| index.enter(row as Row));
+        for first in (0..index.keys.len()).step_by(AHEAD) {
+            let rows = first..index.keys.len().min(first + AHEAD);
+            // Looking first lets these reads from memory overlap. Entering a row waits for each in turn.
+            for key in &index.keys[rows.clone()] {
+                black_box(index.table.find(index.hasher.hash_one(key), |_| true).copied());
+            }
+            rows.for_each(|row| index.enter(row as Row));
+        }
         index
     }
 

@@ -49,8 +49,11 @@ impl Dataset {
     /// Visits each record once for all the indexes, while it is in the cache.
     fn columns(&self, program: &Program, collection: CollectionId, indexes: &[IndexId]) -> Vec<Column> {
         let rows = self.tables[collection].len();
-        let column =
-            |index: &IndexId| Column { index: *index, keys: vec![Key::NONE; rows], faults: BTreeMap::new() };
+        let column = |index: &IndexId| Column {
+            index: *index,
+            keys: parallel::map(rows, 64 * GRAIN, |_| Key::NONE),
+            faults: BTreeMap::new(),
+        };
         let mut columns: Vec<_> = indexes.iter().map(column).collect();
         let mut blocks: Vec<_> = (0..rows).step_by(4 * GRAIN).map(|first| (first, Vec::new())).collect();
         for column in &mut columns {

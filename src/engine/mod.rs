@@ -24,7 +24,7 @@ pub use rules::Ruling;
 pub use tally::{Rewards, Tally};
 
 use crate::parallel;
-use crate::policy::Program;
+use crate::policy::{CollectionId, Program};
 
 /// Records that one thread judges faster than two.
 const GRAIN: usize = 256;
@@ -45,11 +45,8 @@ impl Judgement {
             let rows = data.tables[collection].len();
             let judged = program.collections[collection].is_output
                 || !program.collections[collection].rules.is_empty();
-            // With a rule that compares every pair, even a few records are much work.
-            let grain = if program.compares_all_pairs { 8 } else { GRAIN };
-            parallel::map_with(if judged { rows } else { 0 }, grain, evaluator, |evaluator, row| {
-                evaluator.judge(collection, row as Row)
-            })
+            let rows: Vec<_> = (0..if judged { rows as Row } else { 0 }).collect();
+            judge_rows(program, &data, collection, &rows)
         };
         let outcomes = (0..data.tables.len()).map(judge_collection).collect();
         let whole: Vec<_> =
@@ -65,4 +62,23 @@ impl Judgement {
     pub fn outcome(&self, collection: usize, row: Row) -> Option<&Outcome> {
         self.outcomes[collection].get(row as usize)
     }
+}
+
+fn judge_rows(program: &Program, data: &Dataset, collection: CollectionId, rows: &[Row]) -> Vec<Outcome> {
+    // With a rule that compares every pair, even a few records are much work.
+    let (block, grain) = if program.compares_all_pairs { (4, 8) } else { (rules::BLOCK, GRAIN) };
+    let mut outcomes = parallel::map(rows.len(), 64 * GRAIN, |_| Outcome::default());
+    let blocks = rows.chunks(block).zip(outcomes.chunks_mut(block)).collect();
+    parallel::consume_with(
+        blocks,
+        grain / block,
+        || Evaluator::new(program, data),
+        |evaluator, (rows, outcomes)| {
+            evaluator
+                .judge(collection, rows, |_, _| ())
+                .zip(outcomes)
+                .for_each(|(outcome, slot)| *slot = outcome);
+        },
+    );
+    outcomes
 }

@@ -45,7 +45,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A score from 0 to 100 in ten-thousandths. It is a range while a `judge` question is unanswered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     pub(super) low: u32,
     pub(super) high: u32,
@@ -86,7 +86,8 @@ impl Failure {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// By default, that of a record on which no rule ran.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outcome {
     /// In the order of the rules.
     pub failures: Box<[Failure]>,

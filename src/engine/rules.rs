@@ -6,9 +6,24 @@ use super::evaluate::{Evaluated, Evaluator};
 use super::index::Members;
 use super::{Failure, Outcome, Row, Score};
 use crate::diagnostic::Severity;
-use crate::facts::{Fault, Key, Record, Stored};
+use crate::facts::{Fault, Key, Stored};
 use crate::limits;
 use crate::policy::{Body, Check, CollectionId, Expr, IndexId, IndexRole, Layer, RuleId, Test};
+
+/// Rows that are best judged together.
+pub const BLOCK: usize = 64;
+
+/// How a record has fared under the rules so far.
+pub(super) struct Standing {
+    pub failures: SmallVec<[Failure; 2]>,
+    pub score: Score,
+}
+
+impl Default for Standing {
+    fn default() -> Self {
+        Self { failures: SmallVec::new(), score: Score::FULL }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -30,27 +45,40 @@ impl Ruling {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn judge(&mut self, collection: CollectionId, row: Row) -> Outcome {
-        if !self.data.tables[collection].is_sound(row) {
-            return Outcome { failures: Box::default(), score: Score::NONE, judged: false };
-        }
-        let mut failures = SmallVec::<[_; 4]>::new();
-        self.rule_on(collection, row, |_, ruling| failures.extend(ruling.failure()));
-        Outcome { failures: failures.as_slice().into(), score: self.score, judged: true }
-    }
-
-    /// Reports each rule's ruling on a sound record, in order.
-    #[inline]
-    pub fn rule_on(&mut self, collection: CollectionId, row: Row, mut report: impl FnMut(RuleId, Ruling)) {
-        self.set_subject(collection, row);
-        self.score = Score::FULL;
-        let condensed = self.record.is_some_and(Record::is_condensed);
+    /// Judges a few rows a rule at a time, which lets their reads from memory overlap.
+    /// `observe` sees each ruling but those that were settled when a record was condensed.
+    pub fn judge(
+        &mut self,
+        collection: CollectionId,
+        rows: &[Row],
+        mut observe: impl FnMut(RuleId, Ruling),
+    ) -> impl Iterator<Item = Outcome> {
+        let table = &self.data.tables[collection];
+        self.standings.clear();
+        self.standings.resize_with(rows.len(), Standing::default);
+        let sound = || rows.iter().copied().enumerate().filter(|(_, row)| table.is_sound(*row));
+        let all: SmallVec<[_; BLOCK]> = sound().collect();
+        let whole: SmallVec<[_; BLOCK]> =
+            sound().filter(|(_, row)| !table.record(*row).is_condensed()).collect();
         for &rule in &self.program.collections[collection].rules {
-            let settled = condensed && self.program.rules[rule].layer == Layer::Validator;
-            let ruling = if settled { Ruling::Passed } else { self.run(rule, limits::RECORD_STEPS) };
-            self.passed[rule] = ruling.failure().is_none();
-            report(rule, ruling);
+            for &(position, row) in
+                if self.program.rules[rule].layer == Layer::Validator { &whole } else { &all }
+            {
+                self.set_subject(collection, row);
+                self.standing = position;
+                let ruling = self.run(rule, limits::RECORD_STEPS);
+                if let Ruling::Failed(failure) = ruling {
+                    self.standings[position].failures.push(failure);
+                }
+                observe(rule, ruling);
+            }
         }
+        self.standings.iter().zip(rows).map(|(standing, row)| match table.is_sound(*row) {
+            true => {
+                Outcome { failures: standing.failures.as_slice().into(), score: standing.score, judged: true }
+            }
+            false => Outcome::default(),
+        })
     }
 
     pub fn judge_workspace(&mut self, rule: RuleId) -> Ruling {

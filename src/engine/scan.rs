@@ -1,6 +1,7 @@
 //! Sequences and their aggregates, with the work for a group done once.
 
 use std::cmp::Ordering;
+use std::hint::black_box;
 use std::mem;
 
 use foldhash::HashSet;
@@ -75,6 +76,9 @@ impl<'a> Evaluator<'a> {
         group: Group<'_>,
         start: Start<'_>,
     ) -> Evaluated<Memo> {
+        // A group's records lie far apart. Touching the first few lets their reads from memory overlap.
+        let table = &self.data.tables[self.program.indexes[anchor.index].collection];
+        group.rows().iter().take(2 * FEW).for_each(|row| _ = black_box(table.record(*row).stored()));
         Ok(match reuse {
             Reuse::Result => {
                 let result = self.aggregate(scan, start)?;

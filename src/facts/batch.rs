@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Layout, Number, ShapeId, Shapes, Small, Stored, Value, pointer};
 use crate::diagnostic::{Position, Span};
+use crate::parallel;
 
 /// One stored value: a tag in the low four bits, and the value or its address above.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -138,15 +139,6 @@ impl Flaw {
 }
 
 impl Batch {
-    pub fn into_records(self) -> impl Iterator<Item = Record> {
-        let batch = Arc::new(self);
-        (0..batch.entries.len()).map(move |entry| Record {
-            batch: Arc::clone(&batch),
-            root: batch.entries[entry].root,
-            entry: entry as u32,
-        })
-    }
-
     /// A batch with no records.
     pub fn empty(shapes: &Arc<Shapes>) -> Self {
         let (nodes, text, numbers, entries, spans, flaws) = Default::default();
@@ -274,6 +266,23 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn all_of(batches: impl IntoIterator<Item = Batch>) -> Vec<Self> {
+        let mut count = 0;
+        let with_first = |batch: Batch| {
+            count += batch.entries.len();
+            (count - batch.entries.len(), Arc::new(batch))
+        };
+        let batches: Vec<_> = batches.into_iter().map(with_first).collect();
+        parallel::map(count, 1 << 14, |record| {
+            let (first, batch) = &batches[batches.partition_point(|(first, _)| *first <= record) - 1];
+            Self {
+                batch: Arc::clone(batch),
+                root: batch.entries[record - first].root,
+                entry: (record - first) as u32,
+            }
+        })
+    }
+
     #[inline]
     pub fn value(&self) -> Value<'_> {
         self.stored().value()

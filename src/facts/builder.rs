@@ -121,31 +121,33 @@ impl<'s> Builder<'s> {
         Node::pack(Node::BOOL, flag.into(), 0)
     }
 
-    /// Stores a number from its source text.
     #[inline(always)]
+    pub fn small_number(&mut self, id: ShapeId, number: Small) -> Node {
+        let shape = &self.shapes[id];
+        let fits = matches!(shape.kind, Kind::Number | Kind::Any)
+            || shape.kind == Kind::Integer && number.scale == 0;
+        Node::number(number)
+            .filter(|_| fits && shape.choices.is_none())
+            .unwrap_or_else(|| self.checked_number(id, &number.into()))
+    }
+
+    /// Stores a number from its source text.
     pub fn number(&mut self, shape: ShapeId, written: &[u8]) -> Node {
-        let shape = &self.shapes[shape];
-        let plainly_fits = |number: &Small| match shape.kind {
-            Kind::Integer => number.scale == 0,
-            kind => matches!(kind, Kind::Number | Kind::Any),
-        };
-        let plain = Small::parse(written).filter(plainly_fits).filter(|_| shape.choices.is_none());
-        plain.and_then(Node::number).unwrap_or_else(|| self.unusual_number(shape, written))
+        match Number::parse(written) {
+            Ok(number) => self.checked_number(shape, &number),
+            Err(error) => {
+                self.unreadable(format!("`{}` {error}", clip(&String::from_utf8_lossy(written))), None)
+            }
+        }
     }
 
     #[inline(never)]
-    fn unusual_number(&mut self, shape: &Shape, written: &[u8]) -> Node {
-        let number = match Number::parse(written) {
-            Ok(number) => number,
-            Err(error) => {
-                return self
-                    .unreadable(format!("`{}` {error}", clip(&String::from_utf8_lossy(written))), None);
-            }
-        };
+    fn checked_number(&mut self, shape: ShapeId, number: &Number) -> Node {
+        let shape = &self.shapes[shape];
         let fits = matches!(shape.kind, Kind::Number | Kind::Any)
             || shape.kind == Kind::Integer && number.is_integer();
         self.check_scalar(shape, fits, || Value::Number(number.clone()));
-        self.batch.store_number(&number)
+        self.batch.store_number(number)
     }
 
     #[inline(always)]

@@ -231,7 +231,10 @@ impl Number {
     /// Reads a decimal, with an optional sign and exponent.
     #[inline]
     pub(crate) fn parse(text: &[u8]) -> Result<Self, NumberError> {
-        Small::parse(text).map_or_else(|| Self::parse_big(text), |small| Ok(small.into()))
+        match Small::parse_prefix(text) {
+            Some((small, length)) if length == text.len() => Ok(small.into()),
+            _ => Self::parse_big(text),
+        }
     }
 
     #[cold]

@@ -20,24 +20,30 @@ pub struct Small {
 }
 
 impl Small {
-    /// Reads plain digits with an optional sign and point.
-    #[inline]
-    pub fn parse(text: &[u8]) -> Option<Self> {
-        let digits = text.strip_prefix(b"-").unwrap_or(text);
-        if digits.len() > usize::from(MAX_SCALE) || !digits.first()?.is_ascii_digit() {
-            return None;
-        }
-        let (mut units, mut scale) = (0, None);
-        for (index, byte) in digits.iter().enumerate() {
-            match byte {
-                b'0'..=b'9' => units = units * 10 + i64::from(byte - b'0'),
-                b'.' if scale.is_none() => scale = Some((digits.len() - index - 1) as u8),
-                _ => return None,
+    /// Reads a number in JSON's plainest form from the start of `text`, and tells its length.
+    #[inline(always)]
+    pub fn parse_prefix(text: &[u8]) -> Option<(Self, usize)> {
+        let mut units = 0_i64;
+        let mut digits = |from: usize| {
+            let mut end = from;
+            while let Some(digit @ 0..=9) = text.get(end).map(|byte| byte.wrapping_sub(b'0')) {
+                (units, end) = (units.wrapping_mul(10).wrapping_add(digit.into()), end + 1);
             }
-        }
-        Some(Self {
-            units: if digits.len() < text.len() { -units } else { units },
-            scale: scale.unwrap_or(0),
+            (end > from).then_some(end)
+        };
+        let sign = usize::from(text.first() == Some(&b'-'));
+        let point = digits(sign)?;
+        let end = if text.get(point) == Some(&b'.') { digits(point + 1)? } else { point };
+        let padded = text[sign] == b'0' && point > sign + 1;
+        let plain = !padded && end - sign <= MAX_SCALE.into() && !matches!(text.get(end), Some(b'e' | b'E'));
+        plain.then(|| {
+            (
+                Self {
+                    units: if sign == 1 { -units } else { units },
+                    scale: end.saturating_sub(point + 1) as u8,
+                },
+                end,
+            )
         })
     }
 

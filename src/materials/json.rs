@@ -4,7 +4,7 @@ use jiter::{Jiter, JiterError, Peek};
 
 use super::Unreadable;
 use crate::diagnostic::Span;
-use crate::facts::{Builder, Content, Member, Node, ShapeId, Tree, pointer};
+use crate::facts::{Builder, Content, Member, Node, ShapeId, Small, Tree, pointer};
 use crate::limits;
 
 /// Boxed, to keep results in registers. [`Parser::explain`] gives it its place.
@@ -42,6 +42,16 @@ impl<'t> Parser<'t> {
         self.base + self.jiter.current_index()
     }
 
+    #[inline(always)]
+    fn rest(&self) -> &'t [u8] {
+        &self.text.as_bytes()[self.offset()..]
+    }
+
+    #[inline(always)]
+    fn resume_at(&mut self, rest: &'t [u8]) {
+        (self.base, self.jiter) = (self.text.len() - rest.len(), Jiter::new(rest));
+    }
+
     /// Places the error that this parser has just returned.
     pub fn explain(&self, error: impl Into<SyntaxError>) -> Unreadable {
         let problem = error.into().0.shifted(self.base as u64);
@@ -65,7 +75,7 @@ impl<'t> Parser<'t> {
     /// framework's order, and comparing a name is quicker than decoding it.
     #[inline(always)]
     fn skip_name(&mut self, separator: u8, name: Option<&[u8]>) -> Option<()> {
-        let mut rest = self.text.as_bytes()[self.offset()..].strip_prefix(&[separator])?;
+        let mut rest = self.rest().strip_prefix(&[separator])?;
         while let [b' ' | b'\n' | b'\r' | b'\t', after @ ..] = rest {
             rest = after;
         }
@@ -75,7 +85,7 @@ impl<'t> Parser<'t> {
             return None;
         }
         rest = after.strip_prefix(b":")?;
-        (self.base, self.jiter) = (self.text.len() - rest.len(), Jiter::new(rest));
+        self.resume_at(rest);
         Some(())
     }
 
@@ -117,7 +127,13 @@ impl<'t> Parser<'t> {
                 self.jiter.known_null()?;
                 builder.null(shape)
             }
-            _ => builder.number(shape, self.jiter.known_number_bytes(peek)?),
+            _ => match Small::parse_prefix(self.rest()) {
+                Some((number, length)) => {
+                    self.resume_at(&self.rest()[length..]);
+                    builder.small_number(shape, number)
+                }
+                None => builder.number(shape, self.jiter.known_number_bytes(peek)?),
+            },
         })
     }
 

@@ -79,8 +79,10 @@ fn read_from(
 ) -> Result<Parsed, Unreadable> {
     let (first, mut position) = (head.len() as u64, Position::after(head));
     let indent = head.rfind('\n').map_or("", |line| &head[line..]).as_bytes();
-    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(CHUNK_BYTES as u64) };
-    let chunk_start = |chunk: u64| chunk * CHUNK_BYTES as u64;
+    // A large file gets larger batches, for which the allocator asks the system less often.
+    let chunk_bytes = (source.len() / 256).clamp(CHUNK_BYTES as u64, 4 * CHUNK_BYTES as u64);
+    let chunks = if framing == Framing::Single { 1 } else { source.len().div_ceil(chunk_bytes) };
+    let chunk_start = |chunk: u64| chunk * chunk_bytes;
     let new_reader = || Reader { source, target, framing, indent, builder: Builder::new(target.shapes) };
     let guess = |(reader, buffer): &mut (Reader<'_>, Vec<u8>), chunk: usize| {
         let chunk = chunk as u64;

@@ -17,7 +17,6 @@ pub use source::{Place, Source, Unreadable, decode_definition};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Position, SourceFile};
 use crate::facts::{Batch, Origin, Record, ShapeId, Shapes, SourceId, Tree};
-use crate::parallel;
 
 /// How much of a file one thread reads at a time. It stays in that core's cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -105,12 +104,11 @@ fn finish(source: Source, id: Option<SourceId>, parsed: Result<Parsed, Unreadabl
     let Parsed { batches, mut problems } =
         parsed.unwrap_or_else(|problem| Parsed { batches: Vec::new(), problems: vec![problem] });
     source.settle_positions(&mut problems);
-    let by_batch = parallel::consume(batches, 16, |(mut batch, offset, position)| {
+    let place = |(mut batch, offset, position): (Batch, _, _)| {
         batch.origin = id.map(|source| Origin { source, offset, position });
-        batch.into_records().collect::<Vec<_>>()
-    });
-    let mut records = Vec::with_capacity(by_batch.iter().map(Vec::len).sum());
-    by_batch.into_iter().for_each(|mut batch| records.append(&mut batch));
+        batch
+    };
+    let records = Record::all_of(batches.into_iter().map(place));
     Reading { source, records, problems }
 }
 

@@ -245,15 +245,21 @@ impl Source {
     /// The value at `pointer`, or its nearest parent. Of a repeated field, `last` picks the last.
     pub fn place_in(&self, record: &Record, pointer: &str, last: bool) -> Option<Place> {
         let (origin, len) = record.origin()?;
-        let inner = || {
+        let within = |reach: usize| {
             let mut buffer = Vec::new();
-            let text = self.window(origin.offset, len, &mut buffer).ok()?.text;
+            let text = self.window(origin.offset, len.min(reach), &mut buffer).ok()?.text;
             let span = record.span_of(pointer).or_else(|| json::span_of(text, pointer, last))?.range();
+            // A number at the edge may go on past it.
+            if reach < len && span.end >= text.len() {
+                return None;
+            }
             let start = origin.position.then(Position::after(text.get(..span.start)?));
             let bytes = origin.offset + span.start as u64..origin.offset + span.end as u64;
             Some(Place { location: Location::new(&self.name, start, text.get(span)?), bytes })
         };
-        let inner = if pointer.is_empty() { None } else { inner() };
+        // Only as much is read as it takes to reach the value.
+        let reaches = std::iter::successors(Some(256), |reach| (*reach < len).then(|| reach * 8));
+        let inner = reaches.filter(|_| !pointer.is_empty()).find_map(within);
         Some(inner.unwrap_or_else(|| self.point(origin.offset, origin.position)))
     }
 
