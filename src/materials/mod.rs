@@ -2,17 +2,18 @@
 
 mod cell;
 mod csv;
+mod input;
 mod json;
 mod json_stream;
 mod source;
 mod table;
 mod yaml;
 
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
+pub use input::{Bytes, Input};
 pub use source::{Place, Source, Unreadable, decode_definition};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Position, SourceFile};
@@ -73,15 +74,16 @@ struct Parsed {
     problems: Vec<Unreadable>,
 }
 
-pub fn read_file(path: &Path, name: String, id: SourceId, target: Target<'_>) -> Reading {
+/// Without an id, the records have no place.
+pub fn read_file(input: &Input, name: String, id: Option<SourceId>, target: Target<'_>) -> Reading {
     let Some(format) = Format::of(&name) else {
         let problem = Unreadable::at(0, "records cannot be read from this kind of file")
             .with_hint("records come from JSON, JSON Lines, YAML and CSV");
         return finish(Source::from_text(name, String::new()), None, Err(problem));
     };
-    let (source, opened) = Source::open(path, name, format);
+    let (source, opened) = Source::open(input, name, format);
     let parsed = opened.and_then(|()| parse(&source, format, target));
-    finish(source, Some(id), parsed)
+    finish(source, id, parsed)
 }
 
 /// Reads JSON that stands in no file, so its records have no place.

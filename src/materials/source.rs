@@ -1,20 +1,18 @@
 //! A file of records, kept at hand so that a finding can be given its place.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
-use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
-use positioned_io::ReadAt;
 
+use super::input::{Input, Opened};
 use super::{CHUNK_BYTES, Format, json};
 use crate::diagnostic::{Diagnostic, Excerpt, Location, Position, SourceFile};
 use crate::facts::Record;
 use crate::limits;
 
-/// JSON larger than this stays on disk and is read a window at a time.
+/// JSON larger than this is read a window at a time.
 const RESIDENT_BYTES: u64 = 4 << 20;
 
 pub struct Source {
@@ -24,11 +22,8 @@ pub struct Source {
 
 enum Body {
     Text(String),
-    /// UTF-8, held open so that replacing the file does not move the places in it.
-    Disk {
-        file: File,
-        len: u64,
-    },
+    /// UTF-8, read a window at a time.
+    Streamed(Opened),
 }
 
 /// Whole characters from a source.
@@ -54,6 +49,12 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
+    const MISSING: &str = "the file is missing";
+
+    pub fn is_missing_file(&self) -> bool {
+        self.message == Self::MISSING
+    }
+
     pub fn at(offset: usize, message: impl Into<String>) -> Self {
         Self { message: message.into(), hint: None, offset: offset as u64, position: Position::default() }
     }
@@ -88,28 +89,10 @@ impl Unreadable {
 impl From<io::Error> for Unreadable {
     fn from(error: io::Error) -> Self {
         match error.kind() {
-            io::ErrorKind::NotFound => Self::at(0, "the file is missing"),
+            io::ErrorKind::NotFound => Self::at(0, Self::MISSING),
             _ => Self::at(0, format!("the file cannot be read: {error}")),
         }
     }
-}
-
-/// Opens an ordinary file. Opening a pipe instead would wait for ever.
-fn open_file(path: &Path) -> io::Result<(File, u64)> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other("it is not an ordinary file"));
-    }
-    Ok((File::open(path)?, metadata.len()))
-}
-
-fn read_all(file: File, len: u64, limit: u64) -> io::Result<Vec<u8>> {
-    if len > limit {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20)));
-    }
-    let mut bytes = Vec::with_capacity(len as usize);
-    file.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// The one place where bytes become text. JSON, YAML and policies are Unicode by definition, so
@@ -131,9 +114,9 @@ fn decode(bytes: &[u8], guess: bool) -> (String, Result<(), Unreadable>) {
 }
 
 /// Reads the manifest, a framework, a policy or a file of tests.
-pub fn decode_definition(path: &Path, name: String) -> Result<SourceFile, Diagnostic> {
-    let bytes = open_file(path)
-        .and_then(|(file, len)| read_all(file, len, limits::DEFINITION_BYTES))
+pub fn decode_definition(input: &Input, name: String) -> Result<SourceFile, Diagnostic> {
+    let bytes = input
+        .read(limits::DEFINITION_BYTES)
         .map_err(|error| Diagnostic::error("unreadable", format!("`{name}` cannot be read: {error}")))?;
     let (text, decoded) = decode(&bytes, false);
     let mut file = SourceFile { name, text };
@@ -151,17 +134,17 @@ impl Source {
     }
 
     /// Gives a source even on failure, since the problem needs a place too.
-    pub(super) fn open(path: &Path, name: String, format: Format) -> (Self, Result<(), Unreadable>) {
+    pub(super) fn open(input: &Input, name: String, format: Format) -> (Self, Result<(), Unreadable>) {
         let load = || -> io::Result<_> {
-            let (file, len) = open_file(path)?;
-            if len > RESIDENT_BYTES && matches!(format, Format::Json | Format::JsonLines) {
+            let file = input.open()?;
+            if file.len() > RESIDENT_BYTES && matches!(format, Format::Json | Format::JsonLines) {
                 let mut head = [0; 3];
                 file.read_exact_at(0, &mut head)?;
                 if Encoding::for_bom(&head).is_none() {
-                    return Ok((Body::Disk { file, len }, Ok(())));
+                    return Ok((Body::Streamed(file), Ok(())));
                 }
             }
-            let (text, decoded) = decode(&read_all(file, len, limits::FILE_BYTES)?, format == Format::Csv);
+            let (text, decoded) = decode(&file.read_all(limits::FILE_BYTES)?, format == Format::Csv);
             Ok((Body::Text(text), decoded))
         };
         let (body, opened) = load().unwrap_or_else(|error| (Body::Text(String::new()), Err(error.into())));
@@ -171,7 +154,7 @@ impl Source {
     pub(super) fn len(&self) -> u64 {
         match &self.body {
             Body::Text(text) => text.len() as u64,
-            Body::Disk { len, .. } => *len,
+            Body::Streamed(file) => file.len(),
         }
     }
 
@@ -179,7 +162,7 @@ impl Source {
     pub(super) fn text(&self) -> &str {
         match &self.body {
             Body::Text(text) => text,
-            Body::Disk { .. } => unreachable!("only JSON stays on disk"),
+            Body::Streamed(_) => unreachable!("only JSON is streamed"),
         }
     }
 
@@ -194,7 +177,7 @@ impl Source {
         let end = self.len().min(start + len as u64);
         let reaches_end = end == self.len();
         let file = match &self.body {
-            Body::Disk { file, .. } => file,
+            Body::Streamed(file) => file,
             Body::Text(text) => {
                 let start = text.ceil_char_boundary(start as usize);
                 let end = text.floor_char_boundary(end as usize).max(start);

@@ -1,16 +1,21 @@
 //! The one way to a workspace's files, which lets nothing lead outside it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
-use crate::materials;
+use crate::materials::{self, Bytes, Input};
 
-pub struct Folder {
+/// Files by their names, which are paths from a workspace's folder.
+pub type Files = BTreeMap<String, Bytes>;
+
+pub enum Folder {
     /// With every symlink resolved.
-    root: PathBuf,
+    Disk(PathBuf),
+    Held(Files),
 }
 
 /// A path or a glob, from a folder down.
@@ -75,32 +80,40 @@ impl Pattern {
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let root = path.canonicalize().ok().filter(|root| root.is_dir());
-        root.map(|root| Self { root })
+        root.map(Self::Disk)
             .ok_or_else(|| Diagnostic::error("usage", format!("there is no folder `{}`", path.display())))
     }
 
     /// The name of `other` in reports: its path from here, if it lies within.
     pub fn name_of(&self, other: &Self) -> Option<String> {
-        other.root.strip_prefix(&self.root).ok().map(slashed)
+        let (Self::Disk(root), Self::Disk(other)) = (self, other) else { return None };
+        other.strip_prefix(root).ok().map(slashed)
     }
 
-    /// The path of a name that [`Self::matching`] gave.
-    pub fn path_of(&self, name: &str) -> PathBuf {
-        self.root.join(name)
-    }
-
-    /// The path of a file, which need not exist.
-    pub fn resolve(&self, name: &str) -> Result<PathBuf, Diagnostic> {
-        let path = self.path_of(name);
-        let real = path.ancestors().find_map(|existing| existing.canonicalize().ok());
-        if real.is_some_and(|real| real.starts_with(&self.root)) {
-            return Ok(path);
+    /// The file of a name that [`Self::matching`] gave.
+    pub fn input(&self, name: &str) -> Input {
+        match self {
+            Self::Disk(root) => Input::Path(root.join(name)),
+            Self::Held(files) => Input::Held(files.get(name).cloned()),
         }
-        Err(Diagnostic::error(
-            "outside_workspace",
-            format!("`{name}` is a link that leads outside the workspace"),
-        )
-        .with_help("copy the file in instead".to_owned()))
+    }
+
+    /// A file, which need not exist.
+    pub fn resolve(&self, name: &str) -> Result<Input, Diagnostic> {
+        let Self::Disk(root) = self else { return Ok(self.input(name)) };
+        let path = root.join(name);
+        let leads_out = || {
+            !path
+                .ancestors()
+                .find_map(|existing| existing.canonicalize().ok())
+                .is_some_and(|real| real.starts_with(root))
+        };
+        if path.ancestors().take_while(|part| part != root).any(Path::is_symlink) && leads_out() {
+            let message = format!("`{name}` is a link that leads outside the workspace");
+            return Err(Diagnostic::error("outside_workspace", message)
+                .with_help("copy the file in instead".to_owned()));
+        }
+        Ok(Input::Path(path))
     }
 
     /// The names of the files that a pattern stands for, in order. A plain path stands for itself.
@@ -118,14 +131,25 @@ impl Folder {
         depth: usize,
         wanted: impl Fn(&Path) -> bool,
     ) -> Result<Vec<String>, Diagnostic> {
-        let start = self.resolve(folder)?;
+        let hidden = |part: &str| part.starts_with('.') || part.starts_with("~$");
+        let root = match self {
+            Self::Disk(root) => root,
+            Self::Held(files) => {
+                let within = |name: &&String| {
+                    Path::new(name).strip_prefix(folder).is_ok_and(|rest| {
+                        wanted(rest) && !rest.iter().any(|part| hidden(&part.to_string_lossy()))
+                    })
+                };
+                let mut names: Vec<_> = files.keys().filter(within).cloned().collect();
+                names.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+                return Ok(names);
+            }
+        };
+        let start = self.resolve(folder).map(|_| root.join(folder))?;
         if !start.is_dir() {
             return Ok(Vec::new());
         }
-        let shown = |entry: &DirEntry| {
-            entry.depth() == 0
-                || ![".", "~$"].iter().any(|mark| entry.file_name().to_string_lossy().starts_with(mark))
-        };
+        let shown = |entry: &DirEntry| entry.depth() == 0 || !hidden(&entry.file_name().to_string_lossy());
         let mut names = Vec::new();
         for entry in WalkDir::new(&start)
             .follow_links(true)
@@ -148,7 +172,7 @@ impl Folder {
                 }
             };
             let is_wanted = !is_folder && path.strip_prefix(&start).is_ok_and(&wanted);
-            let name = slashed(path.strip_prefix(&self.root).unwrap_or(path));
+            let name = slashed(path.strip_prefix(root).unwrap_or(path));
             if is_link && (is_wanted || is_folder) {
                 self.resolve(&name)?;
             }
@@ -174,7 +198,7 @@ impl Folder {
                 name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
             };
             if extensions.iter().any(ends_in) {
-                files.extend(diagnostics.keep(materials::decode_definition(&self.path_of(&name), name)));
+                files.extend(diagnostics.keep(materials::decode_definition(&self.input(&name), name)));
             } else if !ends_in(&"md") {
                 let help = format!("only `.{}` files are read there", extensions.join("`, `."));
                 diagnostics.push(

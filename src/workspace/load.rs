@@ -15,7 +15,7 @@ use crate::policy::{self, Collection, FieldRef};
 pub const OUTPUTS: &str = "outputs";
 const FRAMEWORKS: &str = "frameworks";
 
-pub fn load(path: &Path) -> Result<Definitions, Error> {
+pub fn open(path: &Path) -> Result<Definitions, Error> {
     let folder = Folder::open(path)?;
     if !folder.resolve(manifest::FILE)?.exists() {
         let help = "make a workspace with `iwe init`".to_owned();
@@ -23,6 +23,10 @@ pub fn load(path: &Path) -> Result<Definitions, Error> {
             .with_help(help)
             .into());
     }
+    load(folder)
+}
+
+pub fn load(folder: Folder) -> Result<Definitions, Error> {
     let mut diagnostics = Diagnostics::default();
     let file = folder.read(manifest::FILE)?;
     let tree = materials::parse_definition(&file, &mut diagnostics);

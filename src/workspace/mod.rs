@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use brief::Brief;
-pub use folder::{Folder, Pattern};
+pub use folder::{Files, Folder, Pattern};
 pub use inputs::Inputs;
 pub use manifest::Manifest;
 pub use reading::{Collected, FileProblem};
@@ -53,7 +53,7 @@ pub struct Feed {
 impl Workspace {
     /// Loads the workspace in `folder`, reporting all that is wrong with it at once.
     pub fn load(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        load::load(folder.as_ref()).map(|definitions| Self(Arc::new(definitions)))
+        load::open(folder.as_ref()).map(|definitions| Self(Arc::new(definitions)))
     }
 
     /// The nearest folder, from `start` upwards, that holds an `iwe.yaml`.

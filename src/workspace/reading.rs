@@ -1,6 +1,5 @@
 //! Finds and reads the records of every collection.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::load::OUTPUTS;
@@ -41,7 +40,7 @@ struct Job {
 }
 
 enum Input {
-    File(PathBuf),
+    File(materials::Input),
     Memory(String),
     /// A glob that matched no file.
     Nothing,
@@ -54,9 +53,7 @@ pub fn collect(
     condenser: Option<&Condenser<'_>>,
 ) -> Result<Collected, Error> {
     let jobs = plan(workspace, inputs)?;
-    let mut bytes = jobs.iter().map(|job| {
-        if let Input::File(path) = &job.input { path.metadata().map_or(0, |data| data.len()) } else { 0 }
-    });
+    let mut bytes = jobs.iter().map(|job| if let Input::File(file) = &job.input { file.len() } else { 0 });
     let mut total = 0;
     let is_large = bytes.any(|bytes| {
         total += bytes;
@@ -73,7 +70,7 @@ pub fn collect(
             condense: condense.as_ref().map(|condense| condense as _),
         };
         match input {
-            Input::File(path) => materials::read_file(path, name.clone(), id, target),
+            Input::File(file) => materials::read_file(file, name.clone(), Some(id), target),
             Input::Memory(json) => materials::read_memory(name.clone(), json.clone(), target),
             Input::Nothing => materials::read_memory(name.clone(), "[]".to_owned(), target),
         }
@@ -146,10 +143,9 @@ fn plan(workspace: &Definitions, mut inputs: Inputs) -> Result<Vec<Job>, Error> 
         if names.is_empty() {
             jobs.push(Job { collection, name: format!("{prefix}{}", pattern.text()), input: Input::Nothing });
         }
-        let files = names.iter().map(|name| (format!("{prefix}{name}"), folder.path_of(name)));
-        let present =
-            files.filter(|(_, path)| !feed.optional || pattern.is_glob() || path.symlink_metadata().is_ok());
-        jobs.extend(present.map(|(name, path)| Job { collection, name, input: Input::File(path) }));
+        let files = names.iter().map(|name| (format!("{prefix}{name}"), folder.input(name)));
+        let present = files.filter(|(_, file)| !feed.optional || pattern.is_glob() || file.exists());
+        jobs.extend(present.map(|(name, file)| Job { collection, name, input: Input::File(file) }));
     }
     for name in inputs.json.keys() {
         let help = did_you_mean(name, workspace.manifest.collections.keys());
