@@ -17,30 +17,53 @@
 //! # Ok::<(), iwe::Error>(())
 //! ```
 //!
+//! A [`Checker`] stays loaded and follows edits. An [`Environment`] records an agent's episodes, and
+//! exports them as training data.
+//!
 //! Work that is wrong, malformed or missing gives a [`Report`]. An [`Error`] means that the workspace
 //! itself is broken, and that nothing should be rewarded or paid on its word.
 
 mod cases;
+mod checker;
 mod diagnostic;
 mod engine;
+mod episode;
 mod error;
 mod facts;
 mod framework;
 mod limits;
 mod materials;
+mod pairs;
 mod parallel;
 mod policy;
+mod replay;
 mod report;
+mod store;
+mod templates;
 mod workspace;
 
 pub use cases::{CaseResult, Coverage, TestRun};
+pub use checker::{Change, Checker};
 pub use diagnostic::{Diagnostic, Location, Severity};
 pub use engine::Verdict;
+pub use episode::{
+    Applied, Ending, Environment, Episode, EpisodeHistory, Payment, PaymentStatus, RecordedStep, Started,
+    Step,
+};
 pub use error::Error;
 pub use facts::{Date, DateError, Number, NumberError};
+pub use pairs::{PairFormat, PairOptions, PairSummary, Split};
 pub use policy::Layer;
+pub use replay::{Replay, ReplayChange, RuleRecord};
 pub use report::{Finding, Format, RecordResult, Report};
-pub use workspace::{Brief, Inputs, Workspace};
+pub use store::State;
+pub use workspace::{Brief, Inputs, Subjects, Task, Workspace};
+
+/// What the command shares with the library's own formats. It is no part of the API.
+#[doc(hidden)]
+pub mod text {
+    pub use crate::diagnostic::{one_line, plural, table};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -13,7 +13,9 @@ use coverage::Seen;
 use file::{Case, Expectation};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Location, listing};
+use crate::engine::Tracking;
 use crate::facts::Date;
+use crate::report::{Judged, Lead};
 use crate::workspace::Collected;
 use crate::{Error, Finding, Report, Workspace, materials, parallel};
 
@@ -46,7 +48,10 @@ pub struct CaseResult {
 }
 
 pub(crate) fn run(workspace: &Workspace, base: &Collected, today: Date) -> Result<TestRun, Error> {
-    let report = Report::new(workspace.clone(), base.clone(), today).unless_materials_are_broken()?;
+    let judged = Judged::new(workspace.clone(), base.clone(), today, Tracking::Off);
+    if judged.has_broken_materials() {
+        return Err(Report::broken(judged));
+    }
     let mut diagnostics = Diagnostics::default();
     let files = workspace.0.folder.read_all("tests", &["yaml", "yml"], &mut diagnostics);
     let mut cases = Vec::new();
@@ -56,7 +61,7 @@ pub(crate) fn run(workspace: &Workspace, base: &Collected, today: Date) -> Resul
                 file,
                 &tree,
                 &workspace.0.program,
-                &report.judgement().data,
+                &judged.judgement.data,
                 &mut diagnostics,
             ));
         }
@@ -76,17 +81,18 @@ pub(crate) fn run(workspace: &Workspace, base: &Collected, today: Date) -> Resul
 fn run_case(workspace: &Workspace, base: &Collected, case: &Case, today: Date) -> (CaseResult, Seen) {
     let program = &workspace.0.program;
     let (collected, subjects) = given::apply(program, base, case);
-    let mut report = Report::new(workspace.clone(), collected, case.today.unwrap_or(today));
-    let seen = Seen::in_judgement(program, report.judgement(), subjects.as_deref());
+    let mut judged = Judged::new(workspace.clone(), collected, case.today.unwrap_or(today), Tracking::Off);
+    let seen = Seen::in_judgement(program, &judged.judgement, subjects.as_deref());
     if let Some(subjects) = subjects {
-        report = report.focused_on(subjects);
+        judged = judged.focused_on(subjects);
     }
     // A rule's sunset is no outcome of the case, and would make it fail one day by itself.
-    let findings: Vec<_> = report.findings_without_sunsets().collect();
-    let mut mismatches = mismatches(&case.expect, &report, &findings);
-    mismatches.extend(
-        report.material_problems().map(|finding| format!("a material is broken: {}", finding.message)),
-    );
+    let findings: Vec<_> = judged.narrate(|lead| !matches!(lead, Lead::Sunset(_))).collect();
+    let broken: Vec<_> = judged
+        .material_problems()
+        .map(|finding| format!("a material is broken: {}", finding.message))
+        .collect();
+    let mismatches = [mismatches(&case.expect, &Report::from(judged), &findings), broken].concat();
     let passed = mismatches.is_empty();
     let findings = if passed { Vec::new() } else { findings };
     (CaseResult { name: case.name.clone(), at: case.at.clone(), passed, mismatches, findings }, seen)

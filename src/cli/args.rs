@@ -1,9 +1,11 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use iwe::{Date, Error, Inputs, Workspace};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use iwe::{Date, Environment, Error, Inputs, Workspace};
+
+use super::history_args::{EpisodeArgs, PairArgs};
 
 const EXIT_CODES: &str = "Exit codes: 0 accept, 1 reject, 2 broken workspace or bad usage, 3 review.";
 
@@ -15,7 +17,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Only the command that is called has its arguments built, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Judge the outputs, and say what to mend
     #[command(after_help = EXIT_CODES)]
@@ -24,9 +28,8 @@ pub enum Command {
         folder: Folder,
         #[command(flatten)]
         inputs: InputArgs,
-        /// How to write the report
-        #[arg(long, value_enum, default_value_t)]
-        format: ReportFormat,
+        #[command(flatten)]
+        output: ReportOutput,
     },
     /// Make a small workspace that passes
     Init {
@@ -56,6 +59,93 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// List the workspace's tasks
+    Tasks {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Open an episode of a task, and print its brief
+    Start {
+        #[command(flatten)]
+        folder: Folder,
+        /// The task
+        #[arg(long, value_name = "ID")]
+        task: String,
+        /// Who works on it
+        #[arg(long, value_name = "NAME")]
+        agent: String,
+        #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
+        output: ReportOutput,
+    },
+    /// Judge and record an episode's folder
+    #[command(after_help = EXIT_CODES)]
+    Step {
+        #[command(flatten)]
+        episode: EpisodeArgs,
+        #[command(flatten)]
+        output: ReportOutput,
+    },
+    /// Take a last step, and end the episode
+    #[command(after_help = EXIT_CODES)]
+    Submit {
+        #[command(flatten)]
+        episode: EpisodeArgs,
+        #[command(flatten)]
+        output: ReportOutput,
+    },
+    /// End an episode by asking for a person
+    Escalate {
+        #[command(flatten)]
+        episode: EpisodeArgs,
+        /// What the person is needed for
+        #[arg(long, value_name = "TEXT")]
+        why: String,
+        #[command(flatten)]
+        output: ReportOutput,
+    },
+    /// Write an accepted episode's subjects into outputs/
+    Apply {
+        #[command(flatten)]
+        episode: EpisodeArgs,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// List the episodes
+    Episodes {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Show one episode step by step, with diffs
+    Show {
+        #[command(flatten)]
+        episode: EpisodeArgs,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Export training data as JSON Lines, with a summary on standard error
+    Pairs {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        pairs: PairArgs,
+        #[command(flatten)]
+        today: Today,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Judge the recorded episodes under the present policies, and show what would change
+    Replay {
+        #[command(flatten)]
+        folder: Folder,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -67,7 +157,10 @@ pub enum Command {
 pub struct Folder {
     /// The workspace's folder [default: the nearest above with an iwe.yaml]
     #[arg(value_hint = ValueHint::DirPath)]
-    workspace: Option<PathBuf>,
+    pub workspace: Option<PathBuf>,
+    /// Where the store is kept [default: IWE_STATE, or .iwe/ in the workspace]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub state: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -75,9 +168,22 @@ pub struct InputArgs {
     /// Read this folder in place of outputs/
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     outputs: Option<PathBuf>,
+    #[command(flatten)]
+    today: Today,
+}
+
+#[derive(Args)]
+pub struct Today {
     /// The value of `today`, as 2026-05-01 [default: the local date]
     #[arg(long, value_name = "DATE")]
-    today: Option<Date>,
+    pub today: Option<Date>,
+}
+
+#[derive(Args)]
+pub struct ReportOutput {
+    /// How to write the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: ReportFormat,
 }
 
 #[derive(Args)]
@@ -104,33 +210,64 @@ enum TextFormat {
 }
 
 impl Command {
-    pub fn wants_json(&self) -> bool {
+    /// Commands without a report have only `Human` and `Json`.
+    pub fn format(&self) -> ReportFormat {
+        use Command::{
+            Apply, Check, Completions, Episodes, Escalate, Explain, Init, Pairs, Replay, Show, Start, Step,
+            Submit, Tasks, Test,
+        };
         match self {
-            Self::Check { format, .. } => *format == ReportFormat::Json,
-            Self::Init { output, .. } | Self::Explain { output, .. } | Self::Test { output, .. } => {
-                output.format == TextFormat::Json
+            Check { output, .. }
+            | Start { output, .. }
+            | Step { output, .. }
+            | Submit { output, .. }
+            | Escalate { output, .. } => output.format,
+            Init { output, .. }
+            | Explain { output, .. }
+            | Test { output, .. }
+            | Tasks { output, .. }
+            | Apply { output, .. }
+            | Episodes { output, .. }
+            | Show { output, .. }
+            | Pairs { output, .. }
+            | Replay { output, .. } => {
+                if output.format == TextFormat::Json {
+                    ReportFormat::Json
+                } else {
+                    ReportFormat::Human
+                }
             }
-            Self::Completions { .. } => false,
+            Completions { .. } => ReportFormat::Human,
         }
     }
+}
+
+/// Ends the process as any other mistake on the command line does.
+pub fn usage(message: &str) -> ! {
+    Cli::command().error(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
 }
 
 impl Folder {
     pub fn path(&self) -> Result<PathBuf, Error> {
         self.workspace.clone().map_or_else(|| Workspace::find("."), Ok)
     }
+
+    /// A path from the working folder, or else from the workspace's.
+    pub fn nearby(&self, path: &Path) -> PathBuf {
+        let within = self.path().ok().map(|workspace| workspace.join(path));
+        within.filter(|within| !path.exists() && within.exists()).unwrap_or_else(|| path.to_owned())
+    }
 }
 
 impl InputArgs {
-    /// `--outputs` is a path from the working folder, or else from the workspace's.
-    pub fn inputs(&self, workspace: &std::path::Path) -> Inputs {
-        let inputs = self.today.into_iter().fold(Inputs::new(), Inputs::today);
-        let within = |folder: &PathBuf| {
-            Some(workspace.join(folder)).filter(|within| !folder.exists() && within.exists())
-        };
-        self.outputs
-            .iter()
-            .map(|folder| within(folder).unwrap_or_else(|| folder.clone()))
-            .fold(inputs, Inputs::outputs)
+    pub fn inputs(&self, folder: &Folder) -> Inputs {
+        let inputs = self.today.today.into_iter().fold(Inputs::new(), Inputs::today);
+        self.outputs.iter().map(|outputs| folder.nearby(outputs)).fold(inputs, Inputs::outputs)
+    }
+}
+
+impl Today {
+    pub fn fix(&self, environment: Environment) -> Environment {
+        self.today.into_iter().fold(environment, Environment::with_today)
     }
 }

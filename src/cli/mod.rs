@@ -1,18 +1,21 @@
 //! Translates between the command line and the library.
 
 mod args;
+mod history;
+mod history_args;
+mod printer;
 mod test_run;
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use iwe::{Diagnostic, Error, Format, Report, Severity, Verdict, Workspace};
-use serde::Serialize;
+use iwe::{Environment, Error, PairOptions, Step, Verdict, Workspace};
 use serde_json::json;
 
-use args::{Cli, Command, ReportFormat};
+use args::{Cli, Command, Folder};
+use history_args::{EpisodeArgs, PairArgs};
+use printer::{Printer, aside, show};
 
 const FAILED: u8 = 1;
 const BROKEN: u8 = 2;
@@ -23,68 +26,131 @@ type Finished = (u8, io::Result<()>);
 
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
-    let mut out = BufWriter::new(io::stdout().lock());
-    let (code, written) =
-        execute(&command, &mut out).unwrap_or_else(|error| (BROKEN, complain(&error, &command, &mut out)));
-    match written.and_then(|()| out.flush()) {
+    let mut printer = Printer::new(command.format());
+    let (code, written) = match execute(&command, &mut printer) {
+        Ok(finished) => finished,
+        Err(Error::Io(error)) => (0, Err(error)),
+        Err(error) => (BROKEN, printer.error(&error)),
+    };
+    match written.and_then(|()| printer.out.flush()) {
         // A reader that has seen enough changes no verdict.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            _ = writeln!(io::stderr(), "error: the result cannot be written: {error}");
+            aside(format_args!("error: {}", Error::Io(error)));
             BROKEN.into()
         }
         _ => code.into(),
     }
 }
 
-fn execute(command: &Command, out: &mut dyn Write) -> Result<Finished, Error> {
-    let json = command.wants_json();
-    Ok(match command {
-        Command::Check { folder, inputs, format } => {
-            let path = folder.path()?;
-            let report = load(&path)?.check_with(inputs.inputs(&path))?;
-            let finished = (exit_code(report.verdict()), write_report(&report, *format, out));
+fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> {
+    let written = match command {
+        Command::Check { folder, inputs, .. } => {
+            let report = load(folder)?.check_with(inputs.inputs(folder))?;
+            let finished = (exit_code(report.verdict()), printer.report(&report));
             // Freeing a million records one by one would only delay the exit.
             std::mem::forget(report);
-            finished
-        }
-        Command::Init { folder, .. } => {
-            let files = Workspace::init(folder)?;
-            (
-                0,
-                if json {
-                    write_json(
-                        &json!({"format": 1, "workspace": folder.to_string_lossy(), "files": files}),
-                        out,
-                    )
-                } else {
-                    welcome(folder, &files, out)
-                },
-            )
-        }
-        Command::Explain { folder, .. } => {
-            let brief = load(&folder.path()?)?.explain();
-            (0, if json { write_json(&brief, out) } else { writeln!(out, "{brief}") })
+            return Ok(finished);
         }
         Command::Test { folder, inputs, coverage, .. } => {
-            let path = folder.path()?;
-            let run = load(&path)?.test(inputs.inputs(&path))?;
-            let written = if json {
-                write_json(&test_run::to_json(&run, *coverage), out)
-            } else {
-                test_run::write(&run, *coverage, out)
-            };
-            (if run.cases.iter().all(|case| case.passed) { 0 } else { FAILED }, written)
+            let run = load(folder)?.test(inputs.inputs(folder))?;
+            show(&run.warnings);
+            let written = printer
+                .result(test_run::to_json(&run, *coverage), |out| test_run::write(&run, *coverage, out));
+            return Ok((if run.cases.iter().all(|case| case.passed) { 0 } else { FAILED }, written));
+        }
+        Command::Step { episode, .. } => return advance(episode, Environment::step, printer),
+        Command::Submit { episode, .. } => return advance(episode, Environment::submit, printer),
+        Command::Escalate { episode, why, .. } => {
+            advance(episode, |environment, id| environment.escalate(id, why), printer)?.1
+        }
+        Command::Init { folder, .. } => {
+            let (files, name) = (Workspace::init(folder)?, folder.to_string_lossy());
+            let welcome =
+                format!("Made a workspace in {name}:\n\n  {}\n\nNext: iwe check {name}", files.join("\n  "));
+            printer.result(json!({"workspace": name, "files": files}), |out| writeln!(out, "{welcome}"))
+        }
+        Command::Explain { folder, .. } => {
+            let brief = load(folder)?.explain();
+            printer.result(&brief, |out| writeln!(out, "{brief}"))
+        }
+        Command::Tasks { folder, .. } => {
+            let tasks = Environment::new(folder.path()?).tasks()?;
+            printer.result(json!({"tasks": tasks}), |out| history::tasks(&tasks, out))
+        }
+        Command::Start { folder, task, agent, today, .. } => {
+            let started = today.fix(folder.environment()?).start(task, agent)?;
+            let before = format!("{}\n\n## How it stands\n\n", started.brief);
+            printer.around(&started, &before, &started.report, |out| {
+                writeln!(out, "episode {}: work in {}", started.episode, started.dir.display())
+            })
+        }
+        Command::Apply { episode, .. } => {
+            let (mut environment, id) = episode.resolve()?;
+            let applied = environment.apply(&id)?;
+            printer.result(&applied, |out| history::applied(&applied, out))
+        }
+        Command::Episodes { folder, .. } => {
+            let episodes = folder.environment()?.episodes()?;
+            printer.result(json!({"episodes": episodes}), |out| history::episodes(&episodes, out))
+        }
+        Command::Show { episode, .. } => {
+            let (mut environment, id) = episode.resolve()?;
+            let history = environment.history(&id)?;
+            printer.result(&history, |out| history::history(&history, out))
+        }
+        Command::Pairs { folder, pairs, today, .. } => {
+            export(today.fix(folder.environment()?), pairs, &pairs.options(folder), printer)?
+        }
+        Command::Replay { folder, .. } => {
+            let replay = folder.environment()?.replay()?;
+            printer.result(&replay, |out| history::replay(&replay, out))
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Cli::command(), "iwe", &mut script);
-            (0, out.write_all(&script))
+            printer.out.write_all(&script)
         }
-    })
+    };
+    Ok((0, written))
 }
 
-fn load(path: &Path) -> Result<Workspace, Error> {
-    Workspace::load(path).inspect(|workspace| show(workspace.warnings()))
+fn load(folder: &Folder) -> Result<Workspace, Error> {
+    Workspace::load(folder.path()?).inspect(|workspace| show(workspace.warnings()))
+}
+
+fn advance(
+    episode: &EpisodeArgs,
+    action: impl FnOnce(&mut Environment, &str) -> Result<Step, Error>,
+    printer: &mut Printer,
+) -> Result<Finished, Error> {
+    let (mut environment, id) = episode.resolve()?;
+    let step = action(&mut environment, &id)?;
+    Ok((
+        exit_code(step.report.verdict()),
+        printer.around(&step, "", &step.report, |out| history::step(&step, out)),
+    ))
+}
+
+/// The summary is the result only where the rows go to a file.
+fn export(
+    mut environment: Environment,
+    pairs: &PairArgs,
+    options: &PairOptions,
+    printer: &mut Printer,
+) -> Result<io::Result<()>, Error> {
+    let Some(path) = &pairs.out else {
+        let summary = environment.write_pairs(options, &mut printer.out)?;
+        let written = printer.out.flush();
+        if printer.is_json() {
+            aside(json!(summary))
+        } else {
+            aside(summary)
+        }
+        return Ok(written);
+    };
+    let summary = environment.export_pairs(options, path)?;
+    aside(&summary);
+    Ok(printer.result(&summary, |_| Ok(())))
 }
 
 fn exit_code(verdict: Verdict) -> u8 {
@@ -93,60 +159,4 @@ fn exit_code(verdict: Verdict) -> u8 {
         Verdict::Review => REVIEW,
         Verdict::Reject => FAILED,
     }
-}
-
-fn write_report(report: &Report, format: ReportFormat, out: &mut dyn Write) -> io::Result<()> {
-    let format = match format {
-        ReportFormat::Human => Format::Human {
-            color: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-        },
-        ReportFormat::Concise => Format::Concise,
-        ReportFormat::Json => Format::Json,
-        ReportFormat::Sarif => Format::Sarif,
-    };
-    report.write(format, out)
-}
-
-fn write_json(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut *out, value)?;
-    writeln!(out)
-}
-
-fn welcome(folder: &Path, files: &[&str], out: &mut dyn Write) -> io::Result<()> {
-    let folder = folder.display();
-    writeln!(out, "Made a workspace in {folder}:\n\n  {}\n\nNext: iwe check {folder}", files.join("\n  "))
-}
-
-fn show(diagnostics: &[Diagnostic]) {
-    for diagnostic in diagnostics {
-        _ = writeln!(anstream::stderr(), "{}\n", diagnostic.styled());
-    }
-}
-
-/// Tells a person on standard error, and a program on standard output.
-fn complain(error: &Error, command: &Command, out: &mut dyn Write) -> io::Result<()> {
-    if let Error::Invalid(diagnostics) = error {
-        show(diagnostics);
-        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
-        if errors > 1 {
-            _ = writeln!(io::stderr(), "error: the workspace has {errors} errors");
-        }
-        return if command.wants_json() {
-            write_json(&json!({"format": 1, "errors": diagnostics}), out)
-        } else {
-            Ok(())
-        };
-    }
-    let written = match (error, command) {
-        (Error::Materials(report), Command::Check { format, .. }) => write_report(report, *format, out),
-        (Error::Materials(report), _) => write_report(
-            report,
-            if command.wants_json() { ReportFormat::Json } else { ReportFormat::Human },
-            out,
-        ),
-        _ => Ok(()),
-    };
-    let written = written.and_then(|()| out.flush());
-    _ = writeln!(io::stderr(), "error: {error}");
-    written
 }

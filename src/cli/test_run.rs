@@ -15,7 +15,7 @@ fn counts(run: &TestRun) -> (usize, usize) {
 
 pub fn to_json(run: &TestRun, coverage: bool) -> serde_json::Value {
     let (passed, failed) = counts(run);
-    json!({"format": 1, "passed": passed, "failed": failed, "cases": run.cases, "coverage": coverage.then_some(&run.coverage), "warnings": run.warnings})
+    json!({"passed": passed, "failed": failed, "cases": run.cases, "coverage": coverage.then_some(&run.coverage), "warnings": run.warnings})
 }
 
 pub fn write(run: &TestRun, coverage: bool, out: &mut dyn Write) -> io::Result<()> {

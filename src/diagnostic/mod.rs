@@ -2,6 +2,7 @@
 
 mod place;
 mod render;
+mod table;
 mod wording;
 
 use std::fmt;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 pub use place::{Excerpt, Location, Position, SourceFile, Span};
 pub use render::Annotated;
+pub use table::{painted_table, table};
 pub use wording::{clip, did_you_mean, listing, one_line, plural};
 
 use crate::limits;

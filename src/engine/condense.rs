@@ -7,11 +7,12 @@
 use std::collections::BTreeSet;
 
 use super::grade::Share;
+use super::rules::BLOCK;
 use super::{Dataset, Evaluator};
 use crate::facts::{Batch, Date, Projection, Value};
 use crate::framework::Framework;
 use crate::limits;
-use crate::policy::{Body, CollectionId, Expr, FieldRef, Layer, Measure, Op, Program};
+use crate::policy::{Body, CollectionId, Expr, FieldRef, Layer, Measure, Op, Program, SUBJECT};
 
 pub struct Condenser<'p> {
     program: &'p Program,
@@ -54,14 +55,25 @@ impl<'p> Condenser<'p> {
             .collect();
 
         let mut evaluator = Evaluator::new(self.program, &self.data);
-        batch.condensed(&self.projection, |record, shares| {
-            if !framework.accepts(record) {
+        let mut accepted = batch.sound_records().filter(|(_, record)| framework.accepts(*record)).peekable();
+        let (mut passed, mut block) = (Vec::new(), Vec::new());
+        while accepted.peek().is_some() {
+            block.extend(accepted.by_ref().take(BLOCK));
+            // A rule at a time, so that its branches are foreseen.
+            for rule in &validators {
+                block.retain(|(_, record)| {
+                    evaluator.vars[SUBJECT] = *record;
+                    evaluator.run(*rule, limits::RECORD_STEPS).failure().is_none()
+                });
+            }
+            passed.extend(block.drain(..).map(|(position, _)| position));
+        }
+        let mut passed = passed.into_iter().peekable();
+        batch.condensed(&self.projection, |position, record, shares| {
+            if passed.next_if_eq(&position).is_none() {
                 return false;
             }
-            evaluator.vars[crate::policy::SUBJECT] = record;
-            if !validators.iter().all(|rule| evaluator.run(*rule, limits::RECORD_STEPS).failure().is_none()) {
-                return false;
-            }
+            evaluator.vars[SUBJECT] = record;
             evaluator.begin_rule(0);
             measures.iter().all(|measure| {
                 match measure.map(|measure| evaluator.measure(measure)) {

@@ -1,6 +1,7 @@
 //! The evaluator of expressions.
 
 use super::index::Members;
+use super::readers::{Read, Reader};
 use super::rules::Standing;
 use super::scratch::Scratch;
 use super::similarity::Profiles;
@@ -29,6 +30,9 @@ pub struct Evaluator<'a> {
     pub(super) standings: Vec<Standing>,
     pub(super) standing: usize,
     pub(super) steps: u64,
+    /// On whose behalf probes are made, if anyone is to know.
+    pub(super) reader: Option<Reader>,
+    pub(super) reads: Vec<Read>,
     /// By index.
     last_found: Vec<Row>,
     pub(super) keys: KeyWriter,
@@ -50,6 +54,8 @@ impl<'a> Evaluator<'a> {
             standings: Vec::new(),
             standing: 0,
             steps: 0,
+            reader: None,
+            reads: Vec::new(),
             last_found: vec![0; program.indexes.len()],
             keys: KeyWriter::default(),
             profiles: Profiles::default(),
@@ -60,6 +66,19 @@ impl<'a> Evaluator<'a> {
     pub(super) fn set_subject(&mut self, collection: CollectionId, row: Row) {
         let record = self.data.tables[collection].record(row);
         (self.row, self.record, self.vars[SUBJECT]) = (row, Some(record), record.stored());
+    }
+
+    /// Returns the reader until now.
+    #[inline(always)]
+    pub(super) fn read_as(&mut self, reader: Reader) -> Option<Reader> {
+        std::mem::replace(&mut self.reader, self.data.readers.is_some().then_some(reader))
+    }
+
+    #[inline(always)]
+    fn note_read(&mut self, index: IndexId, key: Key) {
+        if let Some(reader) = self.reader {
+            self.reads.push(Read { reader, index: index as u32, key });
+        }
     }
 
     #[inline(always)]
@@ -303,6 +322,13 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     pub(super) fn members(&mut self, probe: &'a Probe) -> Evaluated<Members<'a>> {
         if probe.own {
+            // An edit finds a group's own members without being told.
+            if !matches!(self.reader, None | Some(Reader::Record(..))) {
+                self.note_read(
+                    probe.index,
+                    self.data.indexes[probe.index].entry(self.row).unwrap_or(Key::NONE),
+                );
+            }
             self.data.members(self.program, probe.index, Some(self.row))
         } else {
             self.find(probe.index, &probe.keys)
@@ -312,6 +338,7 @@ impl<'a> Evaluator<'a> {
     #[inline(always)]
     fn find(&mut self, index: IndexId, keys: &'a [Expr]) -> Evaluated<Members<'a>> {
         let key = self.key(keys)?;
+        self.note_read(index, key);
         let row = self.data.indexes[index].row_with(key, self.last_found[index].wrapping_add(1));
         self.last_found[index] = row.unwrap_or(self.last_found[index]);
         self.data.members(self.program, index, row)
@@ -341,5 +368,13 @@ impl<'a> Evaluator<'a> {
         }
         let key = self.keys.finish(mark);
         Ok(if wanted { key } else { Key::NONE })
+    }
+}
+
+impl Drop for Evaluator<'_> {
+    fn drop(&mut self) {
+        if let Some(readers) = self.data.readers.as_ref().filter(|_| !self.reads.is_empty()) {
+            readers.hand_in(std::mem::take(&mut self.reads));
+        }
     }
 }

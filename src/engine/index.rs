@@ -185,6 +185,30 @@ impl Index {
         }
     }
 
+    pub fn grow_to(&mut self, rows: usize) {
+        self.keys.resize(rows, Key::NONE);
+        self.membership.resize(rows, OUTSIDE);
+    }
+
+    /// A row's key, or why it has none.
+    pub fn entry(&self, row: Row) -> Result<Key, Fault> {
+        self.fault_of(row).map_or(Ok(self.keys[row as usize]), Err)
+    }
+
+    /// Files a row that is not in the index.
+    pub fn insert(&mut self, row: Row, entry: Result<Key, Fault>) {
+        self.faults.extend(entry.err().map(|fault| (row, fault)));
+        self.keys[row as usize] = entry.unwrap_or(Key::NONE);
+        self.enter(row);
+        self.forget_group_of(row);
+    }
+
+    pub fn forget_group_of(&mut self, row: Row) {
+        if self.membership[row as usize] < ALONE {
+            self.forget(self.membership[row as usize] as usize);
+        }
+    }
+
     /// Drops what was worked out for a group.
     fn forget(&mut self, group: usize) {
         self.memos[group * self.memos_per_group..][..self.memos_per_group].fill_with(OnceLock::new);

@@ -2,6 +2,7 @@
 
 mod condense;
 mod dataset;
+mod edit;
 mod evaluate;
 mod explain;
 mod functions;
@@ -9,22 +10,26 @@ mod grade;
 mod index;
 mod indexing;
 mod outcome;
+mod readers;
 mod rules;
 mod scan;
 mod scratch;
 mod similarity;
+mod table;
 mod tally;
 
 pub use condense::Condenser;
-pub use dataset::{Dataset, Row, Table};
+pub use dataset::{Dataset, Tracking};
+pub use edit::{Before, Edit, RowState};
 pub use evaluate::Evaluator;
 pub use explain::Explanation;
 pub use outcome::{Failure, Outcome, Score, Verdict};
 pub use rules::Ruling;
+pub use table::{Row, Table};
 pub use tally::{Rewards, Tally};
 
 use crate::parallel;
-use crate::policy::{CollectionId, Program};
+use crate::policy::{CollectionId, IndexId, Program};
 
 /// Records that one thread judges faster than two.
 const GRAIN: usize = 256;
@@ -39,12 +44,11 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    pub fn new(program: &Program, data: Dataset) -> Self {
+    pub fn new(program: &Program, mut data: Dataset) -> Self {
         let evaluator = || Evaluator::new(program, &data);
         let judge_collection = |collection: usize| {
             let rows = data.tables[collection].len();
-            let judged = program.collections[collection].is_output
-                || !program.collections[collection].rules.is_empty();
+            let judged = program.collections[collection].is_judged();
             let rows: Vec<_> = (0..if judged { rows as Row } else { 0 }).collect();
             judge_rows(program, &data, collection, &rows)
         };
@@ -55,12 +59,23 @@ impl Judgement {
             evaluator.judge_workspace(whole[at])
         });
         let failures = rulings.into_iter().filter_map(Ruling::failure).collect();
+        data.readers.iter_mut().for_each(|readers| readers.file_inbox());
         Self { data, outcomes, failures }
     }
 
-    /// What is known of a record. Materials without rules keep no outcomes.
+    /// Vacant rows, and materials without rules, have none.
     pub fn outcome(&self, collection: usize, row: Row) -> Option<&Outcome> {
-        self.outcomes[collection].get(row as usize)
+        self.outcomes[collection].get(row as usize).filter(|_| !self.data.tables[collection].is_vacant(row))
+    }
+
+    /// The groups that a sound record's rules read, by index.
+    pub fn groups_read(
+        &self,
+        program: &Program,
+        collection: CollectionId,
+        row: Row,
+    ) -> Vec<(IndexId, Vec<Row>)> {
+        Evaluator::new(program, &self.data).groups_read(collection, row)
     }
 }
 

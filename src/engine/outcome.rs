@@ -65,6 +65,11 @@ impl Score {
         Number::scaled(self.high.into(), Self::PLACES)
     }
 
+    /// As if every open question were answered in its favour.
+    pub fn at_best(self) -> Self {
+        Self { low: self.high, ..self }
+    }
+
     pub fn is_range(self) -> bool {
         self.low != self.high
     }

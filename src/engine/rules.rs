@@ -1,9 +1,12 @@
 //! Runs rules on a record.
 
+use std::collections::BTreeSet;
+
 use smallvec::SmallVec;
 
 use super::evaluate::{Evaluated, Evaluator};
 use super::index::Members;
+use super::readers::Reader;
 use super::{Failure, Outcome, Row, Score};
 use crate::diagnostic::Severity;
 use crate::facts::{Fault, Key, Stored};
@@ -65,6 +68,7 @@ impl<'a> Evaluator<'a> {
                 if self.program.rules[rule].layer == Layer::Validator { &whole } else { &all }
             {
                 self.set_subject(collection, row);
+                self.read_as(Reader::Record(collection as u32, row));
                 self.standing = position;
                 let ruling = self.run(rule, limits::RECORD_STEPS);
                 if let Ruling::Failed(failure) = ruling {
@@ -82,7 +86,26 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn judge_workspace(&mut self, rule: RuleId) -> Ruling {
+        self.read_as(Reader::Workspace(rule as u32));
         self.run(rule, limits::SHARED_STEPS)
+    }
+
+    /// The sound records in each group that a record's rules probe, or that it is compared within.
+    pub(super) fn groups_read(&mut self, collection: CollectionId, row: Row) -> Vec<(IndexId, Vec<Row>)> {
+        self.judge(collection, &[row], |_, _| ()).for_each(drop);
+        let (program, data) = (self.program, self.data);
+        let probed = self
+            .reads
+            .iter()
+            .map(|read| (read.index as IndexId, data.indexes[read.index as usize].row_with(read.key, 0)));
+        let plans = program.indexes.iter().enumerate();
+        let own = plans
+            .filter(|(_, plan)| plan.collection == collection && plan.is_read_by_members)
+            .map(|(index, _)| (index, Some(row)));
+        let groups: BTreeSet<_> = probed.chain(own).collect();
+        let members =
+            |(index, member)| Some((index, data.members(program, index, member).ok()?.rows().to_vec()));
+        groups.into_iter().filter_map(members).collect()
     }
 
     #[inline]
@@ -145,6 +168,7 @@ impl<'a> Evaluator<'a> {
             return Ok(Key::NONE);
         }
         self.set_subject(plan.collection, row);
+        self.read_as(Reader::Entry(index as u32, row));
         self.begin_rule(limits::RECORD_STEPS);
         let key = match &plan.role {
             IndexRole::Key => self.key_unless(&plan.keys, |key| !key.can_be_key()),

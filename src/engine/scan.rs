@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Row;
 use super::evaluate::{Evaluated, Evaluator, RAN_OUT};
 use super::index::{Group, Members, Memo};
+use super::readers::Reader;
 use crate::facts::{Fault, Key, Stored, Sum, Value};
 use crate::limits;
 use crate::policy::{Aggregate, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
@@ -45,7 +46,8 @@ impl<'a> Evaluator<'a> {
             }
         };
         let Members::Many(group) = members else { return self.aggregate(scan, start()) };
-        match self.memo(group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start())) {
+        match self.memo(anchor, group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start()))
+        {
             Memo::Result(value) => Ok(self.scratch.lend(value)),
             Memo::Rows(rows) => self.aggregate(scan, Start::Rows(rows)),
             Memo::Unshared => self.aggregate(scan, start()),
@@ -56,13 +58,16 @@ impl<'a> Evaluator<'a> {
     /// Shared work has its own budget and names, so that it does not matter which record asks first.
     fn memo(
         &mut self,
+        anchor: &Probe,
         group: Group<'a>,
         memo: MemoId,
         work: impl FnOnce(&mut Self) -> Evaluated<Memo>,
     ) -> &'a Memo {
         group.memo(memo).get_or_init(|| {
             let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
+            let reader = self.read_as(Reader::Group(anchor.index as u32, group.rows()[0]));
             let memo = work(self).unwrap_or_else(Memo::Fault);
+            self.reader = reader;
             (self.steps, self.names) = own;
             memo
         })

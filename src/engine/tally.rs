@@ -1,6 +1,6 @@
 //! Points: the arithmetic of rewards.
 
-use std::ops::Add;
+use std::ops::{Add, Sub};
 
 use garde::Validate;
 use serde::{Deserialize, Serialize};
@@ -117,6 +117,17 @@ impl Tally {
         Self { rules, passed: rules.combine(failed, u64::saturating_sub), ..Self::default() }
     }
 
+    #[inline(always)]
+    fn combine(self, other: Self, op: fn(u64, u64) -> u64) -> Self {
+        Self {
+            rules: self.rules.combine(other.rules, op),
+            passed: self.passed.combine(other.passed, op),
+            scored: op(self.scored, other.scored),
+            quality: op(self.quality, other.quality),
+            verdicts: std::array::from_fn(|verdict| op(self.verdicts[verdict], other.verdicts[verdict])),
+        }
+    }
+
     pub fn without_scores(self) -> Self {
         Self { scored: 0, ..self }
     }
@@ -156,12 +167,14 @@ impl Add for Tally {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            rules: self.rules.combine(other.rules, u64::add),
-            passed: self.passed.combine(other.passed, u64::add),
-            scored: self.scored + other.scored,
-            quality: self.quality + other.quality,
-            verdicts: std::array::from_fn(|verdict| self.verdicts[verdict] + other.verdicts[verdict]),
-        }
+        self.combine(other, u64::add)
+    }
+}
+
+impl Sub for Tally {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.combine(other, u64::sub)
     }
 }

@@ -125,12 +125,30 @@ impl Flaw {
     pub const DUPLICATE_KEY: &str = "duplicate_key";
     pub const UNREADABLE: &str = "unreadable";
     pub const NO_RECORDS: &str = "no_records";
+    pub const MISSING_SUBJECT: &str = "missing_subject";
+    pub const OUT_OF_SCOPE: &str = "out_of_scope";
     /// The names that policies may not give to a rule.
-    pub const RULES: [&str; 5] =
-        [Self::SCHEMA, Self::REPEATED_FIELD, Self::DUPLICATE_KEY, Self::UNREADABLE, Self::NO_RECORDS];
+    pub const RULES: [&str; 7] = [
+        Self::SCHEMA,
+        Self::REPEATED_FIELD,
+        Self::DUPLICATE_KEY,
+        Self::UNREADABLE,
+        Self::NO_RECORDS,
+        Self::MISSING_SUBJECT,
+        Self::OUT_OF_SCOPE,
+    ];
 
     pub fn schema(pointer: String, message: String, hint: Option<String>) -> Self {
         Self { rule: Self::SCHEMA, pointer, message, hint }
+    }
+
+    /// Whether a finding of this rule means that no other ran on its record.
+    pub fn hides_rules(rule: &str) -> bool {
+        Self::RULES.contains(&rule) && rule != Self::OUT_OF_SCOPE
+    }
+
+    pub fn missing_key(name: &str) -> Self {
+        Self::schema(pointer::join("", name), format!("this record has no `{name}`, which is its key"), None)
     }
 
     pub fn missing_field(parent: &str, name: &str) -> Self {
@@ -296,6 +314,11 @@ impl Record {
     #[inline(always)]
     fn root(&self) -> usize {
         (self.root & !Entry::CONDENSED) as usize
+    }
+
+    /// Whether both are the very same record, and not just equal ones.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.batch, &other.batch) && self.entry == other.entry
     }
 
     /// Whether it was cut down by [`Batch::condensed`].

@@ -188,7 +188,7 @@ impl<'s> Builder<'s> {
         OpenList { first: self.pending.len(), flaws: self.batch.flaws.len(), items: shape.items() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_element(&mut self, list: &mut OpenList, node: Node) {
         if self.batch.flaws.len() > list.flaws {
             list.flaws = self.nest_flaws(list.flaws, &(self.pending.len() - list.first).to_string());
@@ -201,7 +201,7 @@ impl<'s> Builder<'s> {
         self.store_pending(list.first)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin_object(&mut self, id: ShapeId) -> OpenObject<'s> {
         let shape = &self.shapes[id];
         if !matches!(shape.kind, Kind::Object | Kind::Any) || shape.choices.is_some() {
@@ -263,20 +263,24 @@ impl<'s> Builder<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_object(&mut self, object: &OpenObject<'s>) -> Node {
-        let fields = &object.layout.fields;
-        if object.filled < fields.len() {
-            for (slot, field) in fields.iter().enumerate() {
-                if field.required && self.batch.nodes[object.first + slot] == Node::ABSENT {
-                    self.flaw(Flaw::missing_field("", &field.name));
-                }
-            }
+        if object.filled < object.layout.fields.len() {
+            self.check_required(object.layout, object.first);
         }
         if self.pending.len() > object.undeclared {
             return self.end_open_object(object);
         }
         Node::pack(Node::OBJECT, object.first, object.shape.0 as usize)
+    }
+
+    #[inline(never)]
+    fn check_required(&mut self, layout: &Layout, first: usize) {
+        for (slot, field) in layout.fields.iter().enumerate() {
+            if field.required && self.batch.nodes[first + slot] == Node::ABSENT {
+                self.flaw(Flaw::missing_field("", &field.name));
+            }
+        }
     }
 
     fn begin_undeclared(&mut self, layout: &Layout, name: &str) {

@@ -1,44 +1,47 @@
 //! Copies a batch, leaving out the fields that nothing will read again.
 
-use foldhash::HashMap;
-
 use super::batch::Entry;
 use super::{Batch, Node, ShapeId, Shapes, Stored, Value};
 
-/// The slots to keep, for each shape that loses any.
-pub struct Projection(HashMap<ShapeId, Box<[bool]>>);
+/// The slots to keep, by shape.
+pub struct Projection(Vec<Box<[usize]>>);
 
 impl Projection {
     pub fn new(shapes: &Shapes, keeps: impl Fn(ShapeId, usize) -> bool) -> Self {
-        let slots = |id: ShapeId| (0..shapes[id].layout.fields.len()).map(|slot| keeps(id, slot)).collect();
-        Self(
-            shapes
-                .ids()
-                .filter(|id| !shapes[*id].layout.fields.is_empty())
-                .map(|id| (id, slots(id)))
-                .collect(),
-        )
+        let slots =
+            |id: ShapeId| (0..shapes[id].layout.fields.len()).filter(|slot| keeps(id, *slot)).collect();
+        Self(shapes.ids().map(slots).collect())
     }
 }
 
 impl Batch {
-    /// `digest` sees each record that has no flaw. If it returns true, the record is cut down to
-    /// `projection` and keeps the numbers that `digest` wrote. Any other record stays whole.
+    /// The records that have no flaw, each with its position.
+    pub fn sound_records(&self) -> impl Iterator<Item = (usize, Stored<'_>)> {
+        let mut flaws = self.flaws.iter().map(|(entry, _)| *entry as usize).peekable();
+        let is_sound =
+            move |(position, _): &(usize, _)| std::iter::from_fn(|| flaws.next_if_eq(position)).count() == 0;
+        self.entries.iter().map(|entry| self.root_of(entry)).enumerate().filter(is_sound)
+    }
+
+    fn root_of(&self, entry: &Entry) -> Stored<'_> {
+        Stored { batch: self, node: self.nodes[entry.root as usize] }
+    }
+
+    /// `digest` sees each record in order, with its position. If it returns true, the record is cut down
+    /// to `projection` and keeps the numbers that `digest` wrote. Any other record stays whole.
     pub fn condensed<'a>(
         &'a self,
         projection: &Projection,
-        mut digest: impl FnMut(Stored<'a>, &mut Vec<Value<'a>>) -> bool,
+        mut digest: impl FnMut(usize, Stored<'a>, &mut Vec<Value<'a>>) -> bool,
     ) -> Self {
         let mut copy = Self::empty(&self.shapes);
         copy.nodes.reserve(self.nodes.len());
         copy.text.reserve(self.text.len());
-        let (mut notes, mut flaws) =
-            (Vec::new(), self.flaws.iter().map(|(entry, _)| *entry as usize).peekable());
+        let mut notes = Vec::new();
         let entries = self.entries.iter().enumerate().map(|(position, entry)| {
-            let record = Stored { batch: self, node: self.nodes[entry.root as usize] };
-            let flawed = std::iter::from_fn(|| flaws.next_if_eq(&position)).count() > 0;
+            let record = self.root_of(entry);
             notes.clear();
-            let condensed = !flawed && digest(record, &mut notes);
+            let condensed = digest(position, record, &mut notes);
             let root = copy.nodes.len();
             copy.nodes.push(Node::NULL);
             for note in notes.iter().filter(|_| condensed) {
@@ -72,20 +75,18 @@ impl Batch {
 
     fn copy_container(&mut self, from: Stored<'_>, projection: Option<&Projection>) -> Node {
         let (node, shape) = (from.node, ShapeId(from.node.high() as u32));
-        let kept = projection.filter(|_| node.is_object()).and_then(|projection| projection.0.get(&shape));
+        let fields = || from.batch.shapes[shape].layout.fields.len();
+        let kept = projection.filter(|_| node.is_object() && fields() > 0).map(|kept| &kept.0[node.high()]);
         let (tag, len) = match (node.tag(), kept) {
             (Node::LIST, _) => (Node::LIST, node.high()),
-            (_, Some(kept)) => (Node::OBJECT, kept.len()),
-            (tag, None) => {
-                (tag, self.shapes[shape].layout.fields.len() + usize::from(tag == Node::OPEN_OBJECT))
-            }
+            (_, Some(_)) => (Node::OBJECT, fields()),
+            (tag, None) => (tag, fields() + usize::from(tag == Node::OPEN_OBJECT)),
         };
-        let first = self.nodes.len();
+        let (first, children) = (self.nodes.len(), &from.batch.nodes[node.low()..][..len]);
         self.nodes.resize(first + len, Node::ABSENT);
-        for (at, node) in from.batch.nodes[node.low()..][..len].iter().enumerate() {
-            if kept.is_none_or(|kept| kept[at]) {
-                self.nodes[first + at] = self.copy(Stored { node: *node, ..from }, projection);
-            }
+        for at in 0..kept.map_or(len, |kept| kept.len()) {
+            let at = kept.map_or(at, |kept| kept[at]);
+            self.nodes[first + at] = self.copy(Stored { node: children[at], ..from }, projection);
         }
         Node::pack(tag, first, node.high())
     }

@@ -15,6 +15,8 @@ pub struct Date(u32);
 pub struct DateError;
 
 impl Date {
+    pub(crate) const FIRST: Self = Self(1 << 5 | 1);
+
     /// The day, if the calendar has it. Years run from 0 to 9999.
     #[inline]
     pub fn new(year: u32, month: u32, day: u32) -> Option<Self> {

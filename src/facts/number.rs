@@ -119,6 +119,15 @@ impl Number {
         self.combine(other, Small::mul, |a, b| a * b)
     }
 
+    /// For points and rewards, which are bounded.
+    pub(crate) fn minus(&self, other: &Self) -> Self {
+        self.sub(other).unwrap_or_else(|_| unreachable!("points are bounded"))
+    }
+
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        self.minus(&Self::ZERO.minus(other))
+    }
+
     pub(crate) fn abs(&self) -> Result<Self, Fault> {
         if *self < Self::ZERO { Self::ZERO.sub(self) } else { Ok(self.clone()) }
     }

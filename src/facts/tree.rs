@@ -83,6 +83,20 @@ impl<'a> Tree<'a> {
         }
     }
 
+    pub fn move_spans(&mut self, moved: &impl Fn(Span) -> Span) {
+        self.span = moved(self.span);
+        match &mut self.content {
+            Content::List(elements) => elements.iter_mut().for_each(|element| element.move_spans(moved)),
+            Content::Map(members) => {
+                for member in members {
+                    member.name_span = moved(member.name_span);
+                    member.value.move_spans(moved);
+                }
+            }
+            _ => {}
+        }
+    }
+
     pub fn to_json(&self) -> serde_json::Value {
         match &self.content {
             Content::List(elements) => elements.iter().map(Self::to_json).collect(),

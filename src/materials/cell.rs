@@ -60,15 +60,7 @@ fn ambiguous<'t>(text: &str, one: impl std::fmt::Display, other: impl std::fmt::
 }
 
 fn placed(mut tree: Tree<'_>, span: Span) -> Tree<'_> {
-    fn place(tree: &mut Tree<'_>, span: Span) {
-        tree.span = span;
-        match &mut tree.content {
-            Content::List(elements) => elements.iter_mut().for_each(|element| place(element, span)),
-            Content::Map(members) => members.iter_mut().for_each(|member| place(&mut member.value, span)),
-            _ => {}
-        }
-    }
-    place(&mut tree, span);
+    tree.move_spans(&|_| span);
     tree
 }
 

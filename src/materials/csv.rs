@@ -53,7 +53,10 @@ pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable
 }
 
 /// The separator, the header's cells, and where the rows below it start.
-fn find_header<'t>(text: &'t str, target: Target<'_>) -> Result<(u8, Vec<Cell<'t>>, usize), Unreadable> {
+pub(super) fn find_header<'t>(
+    text: &'t str,
+    target: Target<'_>,
+) -> Result<(u8, Vec<Cell<'t>>, usize), Unreadable> {
     let mut best = None;
     for separator in SEPARATORS {
         let mut rows = Rows::new(text, 0..text.floor_char_boundary(4 * CHUNK_BYTES), separator);
@@ -72,7 +75,7 @@ fn find_header<'t>(text: &'t str, target: Target<'_>) -> Result<(u8, Vec<Cell<'t
     best.map(|(_, header)| header).ok_or_else(|| Columns::no_header(target))
 }
 
-struct Rows<'t> {
+pub(super) struct Rows<'t> {
     text: &'t str,
     offset: usize,
     reader: csv_core::Reader,
@@ -81,7 +84,7 @@ struct Rows<'t> {
 }
 
 impl<'t> Rows<'t> {
-    fn new(text: &'t str, range: Range<usize>, separator: u8) -> Self {
+    pub(super) fn new(text: &'t str, range: Range<usize>, separator: u8) -> Self {
         let reader = ReaderBuilder::new().delimiter(separator).build();
         Self { text: &text[..range.end], offset: range.start, reader, scratch: [0; 256] }
     }

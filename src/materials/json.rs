@@ -23,18 +23,19 @@ impl From<JiterError> for SyntaxError {
     }
 }
 
+/// A stored value, and the offset after it.
+type Step = Result<(Node, usize), SyntaxError>;
+
 pub struct Parser<'t> {
     text: &'t str,
     /// Where the bytes that `jiter` reads, and so its offsets, start.
     base: usize,
-    /// No backslash lies between the present place and this offset.
-    plain_until: usize,
     pub jiter: Jiter<'t>,
 }
 
 impl<'t> Parser<'t> {
     pub fn new(text: &'t str) -> Self {
-        Self { text, base: 0, plain_until: 0, jiter: Jiter::new(text.as_bytes()) }
+        Self { text, base: 0, jiter: Jiter::new(text.as_bytes()) }
     }
 
     #[inline(always)]
@@ -42,14 +43,23 @@ impl<'t> Parser<'t> {
         self.base + self.jiter.current_index()
     }
 
-    #[inline(always)]
-    fn rest(&self) -> &'t [u8] {
-        &self.text.as_bytes()[self.offset()..]
+    /// Moves `jiter` to an offset in the text.
+    #[inline]
+    fn jiter_at(&mut self, at: usize) -> &mut Jiter<'t> {
+        (self.base, self.jiter) = (at, Jiter::new(&self.text.as_bytes()[at..]));
+        &mut self.jiter
     }
 
+    /// The first byte from `at` on that is not white space, and its offset.
     #[inline(always)]
-    fn resume_at(&mut self, rest: &'t [u8]) {
-        (self.base, self.jiter) = (self.text.len() - rest.len(), Jiter::new(rest));
+    fn token(&self, mut at: usize) -> (Option<u8>, usize) {
+        loop {
+            match self.text.as_bytes().get(at) {
+                Some(&byte) if byte > b' ' => return (Some(byte), at),
+                Some(b' ' | b'\n' | b'\r' | b'\t') => at += 1,
+                other => return (other.copied(), at),
+            }
+        }
     }
 
     /// Places the error that this parser has just returned.
@@ -71,115 +81,119 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Steps over `separator`, the field's name and its colon, if they are next. Most files keep the
-    /// framework's order, and comparing a name is quicker than decoding it.
+    /// The offset after `name` and its colon, if they are next. Most files keep the framework's order,
+    /// and comparing a name is quicker than decoding it.
     #[inline(always)]
-    fn skip_name(&mut self, separator: u8, name: Option<&[u8]>) -> Option<()> {
-        let mut rest = self.rest().strip_prefix(&[separator])?;
-        while let [b' ' | b'\n' | b'\r' | b'\t', after @ ..] = rest {
-            rest = after;
-        }
-        let name = name?;
-        let (head, after) = rest.split_at_checked(name.len())?;
-        if !same_bytes(head, name) {
-            return None;
-        }
-        rest = after.strip_prefix(b":")?;
-        self.resume_at(rest);
-        Some(())
+    fn after_name(&self, at: usize, name: &[u8]) -> Option<usize> {
+        let (_, at) = self.token(at);
+        let (colon, found) = self.text.as_bytes().get(at..at + name.len() + 1)?.split_last()?;
+        (*colon == b':' && same_bytes(found, name)).then_some(at + name.len() + 1)
     }
 
-    pub fn record(
-        &mut self,
-        builder: &mut Builder<'_>,
-        peek: Peek,
-        shape: ShapeId,
-    ) -> Result<Node, SyntaxError> {
-        self.store(builder, peek, shape, 0)
+    /// Stores the next value. Its plainest forms are read here, and `jiter` is left the rest, and so
+    /// every mistake.
+    pub fn record(&mut self, builder: &mut Builder<'_>, shape: ShapeId) -> Result<Node, SyntaxError> {
+        let (node, end) = self.store(builder, self.offset(), shape, 0)?;
+        self.jiter_at(end);
+        Ok(node)
     }
 
     #[inline(always)]
-    fn store(
-        &mut self,
-        builder: &mut Builder<'_>,
-        peek: Peek,
-        shape: ShapeId,
-        depth: usize,
-    ) -> Result<Node, SyntaxError> {
-        Ok(match peek {
-            Peek::String => {
-                // The text is known to be UTF-8, so a string without escapes is a slice of it.
-                let start = self.offset() + 1;
-                let end = start + self.jiter.known_bytes()?.len();
-                if self.plain_until < start {
-                    let ahead = &self.text.as_bytes()[start..];
-                    self.plain_until = start + memchr::memchr(b'\\', ahead).unwrap_or(ahead.len());
-                }
-                if self.plain_until < end {
-                    builder.text(shape, Jiter::new(&self.text.as_bytes()[start - 1..=end]).next_str()?)
-                } else {
-                    builder.text(shape, &self.text[start..end])
+    fn store(&mut self, builder: &mut Builder<'_>, at: usize, shape: ShapeId, depth: usize) -> Step {
+        let (first, at) = self.token(at);
+        match first {
+            Some(b'"') => {
+                if let Some(end) = plain_text_end(self.text.as_bytes(), at + 1) {
+                    return Ok((builder.text(shape, &self.text[at + 1..end]), end + 1));
                 }
             }
-            Peek::Object | Peek::Array => self.store_container(builder, peek, shape, depth)?,
-            Peek::True | Peek::False => builder.bool(shape, self.jiter.known_bool(peek)?),
-            Peek::Null => {
-                self.jiter.known_null()?;
-                builder.null(shape)
-            }
-            _ => match Small::parse_prefix(self.rest()) {
-                Some((number, length)) => {
-                    self.resume_at(&self.rest()[length..]);
-                    builder.small_number(shape, number)
+            Some(b'{') => return self.store_object(builder, at, shape, depth),
+            Some(b'[') => return self.store_list(builder, at, shape, depth),
+            _ => {
+                if let Some((number, length)) = Small::parse_prefix(&self.text.as_bytes()[at..]) {
+                    return Ok((builder.small_number(shape, number), at + length));
                 }
-                None => builder.number(shape, self.jiter.known_number_bytes(peek)?),
-            },
-        })
+            }
+        }
+        self.store_scalar(builder, at, shape)
     }
 
-    fn store_container(
-        &mut self,
-        builder: &mut Builder<'_>,
-        peek: Peek,
-        shape: ShapeId,
-        depth: usize,
-    ) -> Result<Node, SyntaxError> {
-        self.check_depth(depth)?;
-        if peek == Peek::Array {
-            let mut list = builder.begin_list(shape);
-            let mut next = self.jiter.known_array()?;
-            while let Some(peek) = next {
-                let node = self.store(builder, peek, list.items, depth + 1)?;
-                builder.push_element(&mut list, node);
-                next = self.jiter.array_step()?;
-            }
-            return Ok(builder.end_list(&list));
-        }
-        let mut object = builder.begin_object(shape);
-        let mut separator = b'{';
-        loop {
-            let shape = match self.skip_name(separator, object.likely_name()) {
-                Some(()) => builder.begin_likely_field(&mut object),
-                None => {
-                    match if separator == b'{' { self.jiter.known_object() } else { self.jiter.next_key() }? {
-                        Some(name) => builder.begin_field(&mut object, name),
-                        None => break,
+    #[inline(never)]
+    fn store_scalar(&mut self, builder: &mut Builder<'_>, at: usize, shape: ShapeId) -> Step {
+        let jiter = self.jiter_at(at);
+        let node = match jiter.peek()? {
+            Peek::String => builder.text(shape, jiter.known_str()?),
+            peek @ (Peek::True | Peek::False) => builder.bool(shape, jiter.known_bool(peek)?),
+            Peek::Null => jiter.known_null().map(|()| builder.null(shape))?,
+            peek => builder.number(shape, jiter.known_number_bytes(peek)?),
+        };
+        Ok((node, self.offset()))
+    }
+
+    #[inline(never)]
+    fn store_list(&mut self, builder: &mut Builder<'_>, mut at: usize, shape: ShapeId, depth: usize) -> Step {
+        self.check_depth(depth, at)?;
+        let mut list = builder.begin_list(shape);
+        let mut separator = b'[';
+        let end = loop {
+            let (found, next) = self.token(at);
+            let start = match (found, self.token(next + 1)) {
+                (Some(b']'), _) => break next + 1,
+                (_, (Some(first), start)) if found == Some(separator) && first != b']' => start,
+                _ => {
+                    let jiter = self.jiter_at(at);
+                    match if separator == b'[' { jiter.known_array() } else { jiter.array_step() }? {
+                        Some(_) => self.offset(),
+                        None => break self.offset(),
                     }
                 }
             };
-            let peek = self.jiter.peek()?;
-            let node = self.store(builder, peek, shape, depth + 1)?;
-            builder.end_field(&mut object, node);
-            separator = b',';
-        }
-        Ok(builder.end_object(&object))
+            let (node, end) = self.store(builder, start, list.items, depth + 1)?;
+            builder.push_element(&mut list, node);
+            (at, separator) = (end, b',');
+        };
+        Ok((builder.end_list(&list), end))
     }
 
-    fn check_depth(&self, depth: usize) -> Result<(), SyntaxError> {
+    #[inline(never)]
+    fn store_object(
+        &mut self,
+        builder: &mut Builder<'_>,
+        mut at: usize,
+        shape: ShapeId,
+        depth: usize,
+    ) -> Step {
+        self.check_depth(depth, at)?;
+        let mut object = builder.begin_object(shape);
+        let mut separator = b'{';
+        let end = loop {
+            let (found, next) = self.token(at);
+            let (shape, start) = if found == Some(separator)
+                && let Some(start) = object.likely_name().and_then(|name| self.after_name(next + 1, name))
+            {
+                (builder.begin_likely_field(&mut object), start)
+            } else if found == Some(b'}') {
+                break next + 1;
+            } else {
+                let jiter = self.jiter_at(at);
+                match if separator == b'{' { jiter.known_object() } else { jiter.next_key() }? {
+                    Some(name) => (builder.begin_field(&mut object, name), self.offset()),
+                    None => break self.offset(),
+                }
+            };
+            let (node, end) = self.store(builder, start, shape, depth + 1)?;
+            builder.end_field(&mut object, node);
+            (at, separator) = (end, b',');
+        };
+        Ok((builder.end_object(&object), end))
+    }
+
+    #[inline(always)]
+    fn check_depth(&self, depth: usize, at: usize) -> Result<(), SyntaxError> {
         if depth < limits::NESTING {
             Ok(())
         } else {
-            Err(SyntaxError(Box::new(Unreadable::too_deep(self.jiter.current_index()))))
+            Err(SyntaxError(Box::new(Unreadable::too_deep(at - self.base))))
         }
     }
 
@@ -191,7 +205,7 @@ impl<'t> Parser<'t> {
             Peek::True | Peek::False => Content::Bool(self.jiter.known_bool(peek)?),
             Peek::Null => self.jiter.known_null().map(|()| Content::Null)?,
             Peek::Array => {
-                self.check_depth(depth)?;
+                self.check_depth(depth, start)?;
                 let (mut elements, mut next) = (Vec::new(), self.jiter.known_array()?);
                 while next.is_some() {
                     elements.push(self.tree(depth + 1)?);
@@ -200,7 +214,7 @@ impl<'t> Parser<'t> {
                 Content::List(elements)
             }
             Peek::Object => {
-                self.check_depth(depth)?;
+                self.check_depth(depth, start)?;
                 let (mut members, mut after) = (Vec::new(), start);
                 let mut next = self.jiter.known_object()?.map(str::to_owned);
                 while let Some(name) = next {
@@ -222,6 +236,25 @@ impl<'t> Parser<'t> {
             ),
         };
         Ok(Tree { span: (start..self.offset()).into(), content })
+    }
+}
+
+/// The offset of a string's closing quote, unless an escape, a control character or the text's last few
+/// bytes come first.
+#[inline(always)]
+fn plain_text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    // Marks the bytes under `limit`. A borrow can mark others, but only after a true one.
+    let under = |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word & (EACH * 0x80);
+    loop {
+        let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
+        // Flipping one bit puts the quote just above the control characters.
+        let stops = under(word ^ (EACH * 2), 0x21) | under(word ^ (EACH * u64::from(b'\\')), 1);
+        if stops != 0 {
+            let stop = stops.trailing_zeros() as usize / 8;
+            return (bytes[at + stop] == b'"').then_some(at + stop);
+        }
+        at += 8;
     }
 }
 

@@ -219,13 +219,13 @@ impl Reader<'_> {
         until: usize,
     ) -> Result<Option<usize>, SyntaxError> {
         let mut next = Some(parser.jiter.peek()?);
-        while let Some(peek) = next {
+        while next.is_some() {
             let start = parser.offset();
             if start >= until {
                 return Ok(Some(start));
             }
             self.builder.begin_record();
-            let node = parser.record(&mut self.builder, peek, self.target.shape)?;
+            let node = parser.record(&mut self.builder, self.target.shape)?;
             self.builder.end_record(node, (start..parser.offset()).into(), cursor.advance_to(start));
             next = if self.framing == Framing::Array { parser.jiter.array_step()? } else { None };
         }
@@ -263,10 +263,12 @@ impl Reader<'_> {
         cursor: &mut Cursor<'_>,
         offset: usize,
     ) -> Result<(), SyntaxError> {
-        let Ok(peek) = parser.jiter.peek() else { return Ok(()) };
+        if parser.jiter.peek().is_err() {
+            return Ok(());
+        }
         let start = offset + parser.offset();
         self.builder.begin_record();
-        let node = parser.record(&mut self.builder, peek, self.target.shape)?;
+        let node = parser.record(&mut self.builder, self.target.shape)?;
         parser.jiter.finish()?;
         self.builder.end_record(node, (start..offset + parser.offset()).into(), cursor.advance_to(start));
         Ok(())

@@ -7,6 +7,7 @@ mod json;
 mod json_stream;
 mod source;
 mod table;
+mod write;
 mod yaml;
 
 use std::sync::Arc;
@@ -15,9 +16,10 @@ use foldhash::HashSet;
 
 pub use input::{Bytes, Input};
 pub use source::{Place, Source, Unreadable, decode_definition};
+pub use write::{splice, write_records};
 
-use crate::diagnostic::{Diagnostic, Diagnostics, Position, SourceFile};
-use crate::facts::{Batch, Origin, Record, ShapeId, Shapes, SourceId, Tree};
+use crate::diagnostic::{Diagnostic, Diagnostics, Position, SourceFile, Span};
+use crate::facts::{Batch, Content, Origin, Record, ShapeId, Shapes, SourceId, Tree};
 
 /// How much of a file one thread reads at a time. It stays in that core's cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -74,8 +76,7 @@ struct Parsed {
     problems: Vec<Unreadable>,
 }
 
-/// Without an id, the records have no place.
-pub fn read_file(input: &Input, name: String, id: Option<SourceId>, target: Target<'_>) -> Reading {
+pub fn read_file(input: &Input, name: String, id: SourceId, target: Target<'_>) -> Reading {
     let Some(format) = Format::of(&name) else {
         let problem = Unreadable::at(0, "records cannot be read from this kind of file")
             .with_hint("records come from JSON, JSON Lines, YAML and CSV");
@@ -83,7 +84,7 @@ pub fn read_file(input: &Input, name: String, id: Option<SourceId>, target: Targ
     };
     let (source, opened) = Source::open(input, name, format);
     let parsed = opened.and_then(|()| parse(&source, format, target));
-    finish(source, id, parsed)
+    finish(source, Some(id), parsed)
 }
 
 /// Reads JSON that stands in no file, so its records have no place.
@@ -118,12 +119,28 @@ fn finish(source: Source, id: Option<SourceId>, parsed: Result<Parsed, Unreadabl
 pub fn parse_definition<'a>(file: &'a SourceFile, diagnostics: &mut Diagnostics) -> Option<Tree<'a>> {
     let parsed = match Format::of(&file.name) {
         Some(Format::Json) => json::parse_tree(&file.text),
+        Some(Format::JsonLines) => parse_lines(&file.text),
         _ => yaml::parse_tree(&file.text),
     };
     let tree = diagnostics.keep(parsed.map_err(|problem| problem.into_diagnostic(file)))?;
     let errors = diagnostics.errors();
     report_repeats(&tree, file, diagnostics);
     (diagnostics.errors() == errors).then_some(tree)
+}
+
+/// JSON Lines as a list.
+fn parse_lines(text: &str) -> Result<Tree<'_>, Unreadable> {
+    let (mut elements, mut offset) = (Vec::new(), 0);
+    for line in text.split_inclusive('\n') {
+        if !line.trim().is_empty() {
+            let mut tree =
+                json::parse_tree(line.trim_end()).map_err(|problem| problem.shifted(offset.into()))?;
+            tree.move_spans(&|span| Span { start: span.start + offset, end: span.end + offset });
+            elements.push(tree);
+        }
+        offset += line.len() as u32;
+    }
+    Ok(Tree { span: (0..text.len()).into(), content: Content::List(elements) })
 }
 
 fn report_repeats(tree: &Tree<'_>, file: &SourceFile, diagnostics: &mut Diagnostics) {

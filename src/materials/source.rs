@@ -51,6 +51,10 @@ pub struct Unreadable {
 impl Unreadable {
     const MISSING: &str = "the file is missing";
 
+    pub fn is_empty_file(&self) -> bool {
+        self.message == "the file is empty"
+    }
+
     pub fn is_missing_file(&self) -> bool {
         self.message == Self::MISSING
     }
@@ -95,16 +99,23 @@ impl From<io::Error> for Unreadable {
     }
 }
 
-/// The one place where bytes become text. JSON, YAML and policies are Unicode by definition, so
-/// only CSV has its encoding guessed.
-fn decode(bytes: &[u8], guess: bool) -> (String, Result<(), Unreadable>) {
-    let mut encoding = UTF_8;
-    if guess && simdutf8::basic::from_utf8(bytes).is_err() {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, false);
-        encoding = detector.guess(None, Utf8Detection::Allow);
+/// A byte order mark overrides this. JSON, YAML and policies are Unicode by definition, so only CSV
+/// has its encoding guessed.
+pub(super) fn encoding_of(bytes: &[u8], guess: bool) -> &'static Encoding {
+    if !guess || simdutf8::basic::from_utf8(bytes).is_ok() {
+        return UTF_8;
     }
-    let (text, encoding, malformed) = encoding.decode(bytes);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, false);
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// The one place where bytes become text.
+pub(super) fn decode(bytes: &[u8], encoding: &'static Encoding) -> (String, Result<(), Unreadable>) {
+    let (text, encoding, malformed) = match simdutf8::basic::from_utf8(bytes) {
+        Ok(text) if encoding == UTF_8 => (text.strip_prefix('\u{feff}').unwrap_or(text).into(), UTF_8, false),
+        _ => encoding.decode(bytes),
+    };
     let problem = malformed.then(|| Unreadable::undecodable(text.find('\u{fffd}').unwrap_or(0), encoding));
     let ends_lines_with_cr = !text.contains('\n') && text.contains('\r');
     (
@@ -118,7 +129,7 @@ pub fn decode_definition(input: &Input, name: String) -> Result<SourceFile, Diag
     let bytes = input
         .read(limits::DEFINITION_BYTES)
         .map_err(|error| Diagnostic::error("unreadable", format!("`{name}` cannot be read: {error}")))?;
-    let (text, decoded) = decode(&bytes, false);
+    let (text, decoded) = decode(&bytes, UTF_8);
     let mut file = SourceFile { name, text };
     decoded.map_err(|problem| problem.into_diagnostic(&file))?;
     // A bare CR ends a line on screen. Were it not one here, a comment would hide the rules below it.
@@ -144,7 +155,8 @@ impl Source {
                     return Ok((Body::Streamed(file), Ok(())));
                 }
             }
-            let (text, decoded) = decode(&file.read_all(limits::FILE_BYTES)?, format == Format::Csv);
+            let bytes = file.read_all(limits::FILE_BYTES)?;
+            let (text, decoded) = decode(&bytes, encoding_of(&bytes, format == Format::Csv));
             Ok((Body::Text(text), decoded))
         };
         let (body, opened) = load().unwrap_or_else(|error| (Body::Text(String::new()), Err(error.into())));

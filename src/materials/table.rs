@@ -10,13 +10,13 @@ use super::{Target, Unreadable};
 use crate::diagnostic::{Span, listing, plural};
 use crate::facts::{Content, Kind, Member, Shape, ShapeId, Shapes, Tree};
 
-pub struct Columns<'a>(Vec<Column<'a>>);
+pub struct Columns<'a>(pub(super) Vec<Column<'a>>);
 
-struct Column<'a> {
+pub(super) struct Column<'a> {
     heading: &'a str,
     /// Field names from the record down. `resources.vcpu` has two.
-    path: Vec<Cow<'a, str>>,
-    shape: &'a Shape,
+    pub path: Vec<Cow<'a, str>>,
+    pub shape: &'a Shape,
 }
 
 impl<'a> Columns<'a> {

@@ -1,13 +1,13 @@
 //! A compiled policy: its rules, and the indexes that they need.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::{Expr, FieldRef, Var};
 use crate::diagnostic::{Excerpt, Location, Severity};
-use crate::facts::{Date, Number, Record, ShapeId, Shapes, Stored, Value};
+use crate::facts::{Date, Key, Kind, Number, Record, ShapeId, Shapes, Stored, Value};
 
 pub type CollectionId = usize;
 pub type RuleId = usize;
@@ -56,7 +56,7 @@ pub struct Program {
     /// An index reads only those before it.
     pub indexes: Vec<IndexPlan>,
     /// The source of every constant and `def`, by name.
-    pub definitions: Vec<String>,
+    pub definitions: BTreeMap<String, String>,
     /// The most variables that one rule needs.
     pub vars: usize,
     pub compares_all_pairs: bool,
@@ -76,6 +76,8 @@ pub struct Collection {
     /// Filled in by planning: the rules for each record, in order, and the index of keys.
     pub rules: Vec<RuleId>,
     pub key_index: Option<IndexId>,
+    /// The slots read on behalf of other records, or `None` for all of them.
+    pub exposed: Option<BTreeSet<usize>>,
 }
 
 pub struct Rule {
@@ -88,6 +90,8 @@ pub struct Rule {
     pub owner: Option<String>,
     pub sunset: Option<Date>,
     pub source: String,
+    /// Its deciding clauses, on one line.
+    pub gist: String,
     pub location: Location,
     pub excerpt: Excerpt,
     /// The fields that its outcome depends on.
@@ -193,6 +197,8 @@ pub struct IndexPlan {
     pub role: IndexRole,
     /// How many results each group keeps.
     pub memos: usize,
+    /// Whether a record's rules read the group that it is in.
+    pub is_read_by_members: bool,
 }
 
 #[derive(PartialEq)]
@@ -210,12 +216,39 @@ impl Program {
         &self.shapes[field.shape].layout.fields[field.slot].name
     }
 
+    /// The key of the record that a report, a task or a caller names by this text.
+    pub fn key_from_text(&self, collection: CollectionId, text: &str) -> Key {
+        let field =
+            self.collections[collection].key.map(|key| self.shapes[key.shape].layout.fields[key.slot].shape);
+        let typed = match field.map(|shape| self.shapes[shape].kind) {
+            Some(Kind::Integer | Kind::Number) => text.parse().ok().map(Value::Number),
+            Some(Kind::Date) => text.parse().ok().map(Value::Date),
+            _ => None,
+        };
+        Key::of(&typed.unwrap_or(Value::Text(text)))
+    }
+
     pub fn collection_named(&self, name: &str) -> Option<CollectionId> {
         self.collections.iter().position(|collection| *collection.name == *name)
     }
 }
 
 impl Collection {
+    /// Whether its records have outcomes.
+    pub fn is_judged(&self) -> bool {
+        self.is_output || !self.rules.is_empty()
+    }
+
+    /// Whether a rule about another record could tell two sound versions of this one apart.
+    pub fn differs_for_others(&self, a: &Record, b: &Record) -> bool {
+        match &self.exposed {
+            Some(slots) => {
+                slots.iter().any(|slot| a.stored().field(*slot).value() != b.stored().field(*slot).value())
+            }
+            None => a.value() != b.value(),
+        }
+    }
+
     /// A record's key, if it has one of a kind that a key can be.
     #[inline]
     pub fn key_of<'r>(&self, record: &'r Record) -> Option<Value<'r>> {

@@ -1,47 +1,31 @@
 //! The report for a person: findings underlined and grouped by rule, then a table of records.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use anstyle::{AnsiColor, Style};
-use unicode_width::UnicodeWidthStr;
 
 use super::Report;
-use super::leads::{Lead, Narrator};
-use crate::diagnostic::{Annotated, clip, one_line, plural};
-use crate::engine::Tally;
-use crate::{Layer, Severity, Verdict};
+use super::body::Groups;
+use crate::Verdict;
+use crate::diagnostic::{Annotated, clip, painted_table, plural};
 
 /// Up to this many findings are all shown. Past it, each rule shows a few.
 const ALL_FINDINGS: usize = 40;
 const FEW_FINDINGS: usize = 3;
 const TABLE_ROWS: usize = 30;
 
-type Groups<'r> = BTreeMap<(Severity, Layer, &'r str), (Vec<Lead>, usize)>;
-
 pub fn render(report: &Report, color: bool) -> String {
     let mut page = Page { text: String::new(), color };
-    let shown = if report.totals.findings.iter().sum::<usize>() <= ALL_FINDINGS {
+    let groups = report.body.groups(if report.summary.all_findings() <= ALL_FINDINGS {
         ALL_FINDINGS
     } else {
         FEW_FINDINGS
-    };
-    let mut groups = Groups::new();
-    for lead in report.leads() {
-        let (rule, layer, severity) = lead.heading(report.program());
-        let (leads, count) = groups.entry((severity, layer, rule)).or_default();
-        *count += 1;
-        if *count <= shown {
-            leads.push(lead);
-        }
-    }
-    page.findings(report, &groups);
-    if groups.values().any(|(leads, count)| leads.len() < *count) {
+    });
+    page.findings(&groups);
+    if groups.values().any(|(shown, count)| shown.len() < *count) {
         page.counts(&groups);
     }
     page.records(report);
     let verdict = page.paint(verdict_style(report.verdict()).bold(), report.verdict().as_str());
-    page.text + &format!("{verdict}: {}\n", report.summary())
+    page.text + &format!("{verdict}: {}\n", report.summary)
 }
 
 fn verdict_style(verdict: Verdict) -> Style {
@@ -67,11 +51,9 @@ impl Page {
         self.text += &(self.paint(Style::new().dimmed(), text) + "\n");
     }
 
-    fn findings(&mut self, report: &Report, groups: &Groups<'_>) {
-        let mut narrator = Narrator::new(report);
-        for ((_, _, rule), (leads, count)) in groups {
-            for lead in leads {
-                let (finding, excerpt) = narrator.finding_with_excerpt(lead);
+    fn findings(&mut self, groups: &Groups<'_>) {
+        for ((_, _, rule), (shown, count)) in groups {
+            for (finding, excerpt) in shown {
                 let label =
                     finding.key.as_deref().map(|key| format!("{} {}", clip(key), clip(&finding.pointer)));
                 let annotated = Annotated {
@@ -85,8 +67,8 @@ impl Page {
                 };
                 self.text += &(if self.color { annotated.styled() } else { annotated.plain() } + "\n\n");
             }
-            if *count > leads.len() {
-                self.aside(&format!("… and {} more from {rule}\n", count - leads.len()));
+            if *count > shown.len() {
+                self.aside(&format!("… and {} more from {rule}\n", count - shown.len()));
             }
         }
     }
@@ -99,47 +81,27 @@ impl Page {
                 severity.as_str().to_owned(),
                 count.to_string(),
             ];
-            (cells.to_vec(), Verdict::of([*severity]))
+            (cells, Verdict::of([*severity]))
         });
-        self.table(&["rule", "layer", "severity", "findings"], rows.collect());
+        self.table(["rule", "layer", "severity", ">findings"], rows.collect());
         self.aside("`--format concise` lists every finding\n");
     }
 
-    /// Every record in order, or else the worst ones.
     fn records(&mut self, report: &Report) {
-        let mut subjects: Vec<_> =
-            report.blocks().iter().flat_map(|block| report.subjects_in(block)).collect();
-        let hidden = subjects.len().saturating_sub(TABLE_ROWS);
-        if hidden > 0 {
-            let rank = |(collection, row, outcome): &(_, _, &crate::engine::Outcome)| {
-                (Reverse(outcome.verdict()), outcome.score.low(), *collection, *row)
-            };
-            subjects.select_nth_unstable_by_key(TABLE_ROWS, rank);
-            subjects.truncate(TABLE_ROWS);
-            subjects.sort_by_key(rank);
-        }
-        let rows = subjects.into_iter().map(|(collection, row, outcome)| {
-            let result = report.result(
-                collection,
-                row,
-                outcome,
-                Tally::counter(report.program(), collection)(outcome),
-            );
-            let key = result
-                .key
-                .as_deref()
-                .map_or_else(|| format!("(record {})", row + 1), |key| one_line(&clip(key)).into_owned());
+        let hidden = (report.summary.tally.subjects() as usize).saturating_sub(TABLE_ROWS);
+        let rows = report.body.worst_records(TABLE_ROWS).into_iter().map(|result| {
+            let key = result.key.unwrap_or_else(|| "(no key)".to_owned());
             let score = result
                 .score_high
                 .map_or_else(|| result.score.to_string(), |high| format!("{} to {high}", result.score));
             (
-                vec![result.collection, key, result.verdict.to_string(), score, result.points.to_string()],
+                [result.collection, key, result.verdict.to_string(), score, result.points.to_string()],
                 result.verdict,
             )
         });
         let rows: Vec<_> = rows.collect();
         if !rows.is_empty() {
-            self.table(&["collection", "record", "verdict", "score", "points"], rows);
+            self.table(["collection", "record", "verdict", ">score", ">points"], rows);
             if hidden > 0 {
                 self.aside(&format!(
                     "… and {}, none worse; `--format json` lists them all",
@@ -150,27 +112,13 @@ impl Page {
         }
     }
 
-    /// Two columns of names, one coloured by verdict, and then numbers.
-    fn table(&mut self, header: &[&str], rows: Vec<(Vec<String>, Verdict)>) {
-        const COLOURED: usize = 2;
-        let width = |column: usize| {
-            rows.iter().map(|(cells, _)| cells[column].width()).fold(header[column].len(), usize::max)
-        };
-        let widths: Vec<_> = (0..header.len()).map(width).collect();
-        let header = (header.iter().map(|cell| (*cell).to_owned()).collect(), None);
-        for (cells, verdict) in
-            [header].into_iter().chain(rows.into_iter().map(|(cells, verdict)| (cells, Some(verdict))))
-        {
-            let padded = cells.iter().zip(&widths).enumerate().map(|(column, (cell, width))| {
-                let padding = " ".repeat(width - cell.width());
-                let cell = match verdict {
-                    None => self.paint(Style::new().bold(), cell),
-                    Some(verdict) if column == COLOURED => self.paint(verdict_style(verdict), cell),
-                    Some(_) => cell.clone(),
-                };
-                if column > COLOURED { padding + &cell } else { cell + &padding }
-            });
-            self.text += &(padded.collect::<Vec<_>>().join("  ") + "\n");
-        }
+    /// The third column is coloured by each row's verdict.
+    fn table<const N: usize>(&mut self, headings: [&str; N], rows: Vec<([String; N], Verdict)>) {
+        let (rows, verdicts): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+        self.text += &painted_table(headings, rows, |row, column, cell| match (row, column) {
+            (0, _) => self.paint(Style::new().bold(), cell),
+            (_, 2) => self.paint(verdict_style(verdicts[row - 1]), cell),
+            _ => cell.to_owned(),
+        });
     }
 }

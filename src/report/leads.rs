@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Finding, RecordResult, Report};
-use crate::diagnostic::{Excerpt, Severity};
-use crate::engine::{Evaluator, Explanation, Failure, Outcome, Row, Tally};
-use crate::facts::Flaw;
+use super::{Excerpted, Finding, Judged, RecordResult};
+use crate::diagnostic::Severity;
+use crate::engine::{Evaluator, Explanation, Failure, Outcome, Row, RowState, Tally};
+use crate::facts::{Flaw, Record};
 use crate::materials::{Place, Source};
 use crate::policy::{CollectionId, Layer, Program, RuleId};
 
@@ -18,16 +18,24 @@ pub(super) enum Block {
     Rows(CollectionId, Range<Row>),
 }
 
-pub(super) enum Lead {
-    /// A position in the report's problems.
+pub enum Lead {
+    /// A position in the problems.
     File(usize, CollectionId, &'static str),
     Workspace(Failure),
     Sunset(RuleId),
     Flaw(CollectionId, Row, Box<Flaw>),
     Failure(CollectionId, Row, Failure),
+    /// A framework finding about a record that is in no table, or that is missing.
+    Apart(CollectionId, Box<(Option<String>, Option<Record>, Flaw)>),
 }
 
 impl Lead {
+    pub fn of_state(collection: CollectionId, row: Row, state: RowState) -> impl Iterator<Item = Self> {
+        let failures = state.outcome.into_iter().flat_map(|outcome| outcome.failures);
+        let flaws = state.flaws.into_iter().map(move |flaw| Self::Flaw(collection, row, Box::new(flaw)));
+        flaws.chain(failures.map(move |failure| Self::Failure(collection, row, failure)))
+    }
+
     /// The rule's name, the layer and the severity.
     pub fn heading<'p>(&self, program: &'p Program) -> (&'p str, Layer, Severity) {
         let of_rule =
@@ -35,6 +43,7 @@ impl Lead {
         match self {
             Self::File(_, _, rule) => (rule, Layer::Framework, Severity::Error),
             Self::Flaw(_, _, flaw) => (flaw.rule, Layer::Framework, Severity::Error),
+            Self::Apart(_, apart) => (apart.2.rule, Layer::Framework, Severity::Error),
             Self::Workspace(failure) | Self::Failure(_, _, failure) => {
                 of_rule(failure.rule(), failure.severity)
             }
@@ -44,9 +53,10 @@ impl Lead {
 
     pub fn collection(&self) -> Option<CollectionId> {
         match self {
-            Self::File(_, collection, _) | Self::Flaw(collection, ..) | Self::Failure(collection, ..) => {
-                Some(*collection)
-            }
+            Self::File(_, collection, _)
+            | Self::Apart(collection, _)
+            | Self::Flaw(collection, ..)
+            | Self::Failure(collection, ..) => Some(*collection),
             Self::Workspace(_) | Self::Sunset(_) => None,
         }
     }
@@ -56,7 +66,7 @@ impl Lead {
     }
 }
 
-impl Report {
+impl Judged {
     pub(super) fn blocks(&self) -> Vec<Block> {
         let mut blocks = vec![Block::General];
         if let Some(focus) = &self.focus {
@@ -95,13 +105,30 @@ impl Report {
         };
         for row in rows {
             if !judgement.data.tables[collection].is_sound(row) {
-                let flaws = judgement.data.flaws(program, collection, row).into_owned();
-                leads.extend(flaws.into_iter().map(|flaw| Lead::Flaw(collection, row, Box::new(flaw))));
+                leads.extend(Lead::of_state(collection, row, judgement.state(program, collection, row)));
             } else if let Some(outcome) = judgement.outcome(collection, row) {
                 leads.extend(outcome.failures.iter().map(|failure| Lead::Failure(collection, row, *failure)));
             }
         }
         leads
+    }
+
+    /// The findings that belong to no record.
+    pub fn general_leads(&self) -> Vec<Lead> {
+        self.leads_in(&Block::General)
+    }
+
+    pub fn narrate(&self, wanted: impl Fn(&Lead) -> bool) -> impl Iterator<Item = Finding> {
+        let mut narrator = Narrator::new(self);
+        self.leads().filter(wanted).map(move |lead| narrator.finding(&lead))
+    }
+
+    pub fn material_problems(&self) -> impl Iterator<Item = Finding> {
+        let program = self.program();
+        self.narrate(|lead| {
+            lead.heading(program).1 == Layer::Framework
+                && lead.collection().is_some_and(|id| !program.collections[id].is_output)
+        })
     }
 
     pub(super) fn subjects_in(
@@ -114,43 +141,45 @@ impl Report {
             }
             _ => (0, 0..0),
         };
-        rows.map(move |row| (collection, row, &self.judgement.outcomes[collection][row as usize]))
+        rows.filter_map(move |row| Some((collection, row, self.judgement.outcome(collection, row)?)))
     }
 
     pub(super) fn results_in(&self, block: &Block) -> Vec<RecordResult> {
         let Block::Rows(collection, _) = block else { return Vec::new() };
         let tally = Tally::counter(self.program(), *collection);
         self.subjects_in(block)
-            .map(|(collection, row, outcome)| self.result(collection, row, outcome, tally(outcome)))
+            .map(|(collection, row, outcome)| {
+                self.result(collection, self.key(collection, row), outcome, tally(outcome))
+            })
             .collect()
     }
 
-    pub(super) fn result(
+    pub fn result(
         &self,
         collection: CollectionId,
-        row: Row,
+        key: Option<String>,
         outcome: &Outcome,
         tally: Tally,
     ) -> RecordResult {
         RecordResult {
             collection: self.program().collections[collection].name.clone(),
-            key: self.key(collection, row),
+            key,
             verdict: outcome.verdict(),
-            points: tally.points(self.rewards()),
+            points: tally.points(&self.workspace.0.manifest.rewards),
             score: outcome.score.low(),
             score_high: outcome.score.is_range().then(|| outcome.score.high()),
         }
     }
 
-    fn key(&self, collection: CollectionId, row: Row) -> Option<String> {
+    pub fn key(&self, collection: CollectionId, row: Row) -> Option<String> {
         let key = self.judgement.data.key(self.program(), collection, row)?;
         Some(key.as_text().map_or_else(|| key.to_string(), str::to_owned))
     }
 }
 
 /// Gives leads their words and places.
-pub(super) struct Narrator<'r> {
-    report: &'r Report,
+pub struct Narrator<'r> {
+    judged: &'r Judged,
     evaluator: Evaluator<'r>,
 }
 
@@ -162,8 +191,8 @@ enum Mark<'r> {
 }
 
 impl<'r> Narrator<'r> {
-    pub fn new(report: &'r Report) -> Self {
-        Self { report, evaluator: Evaluator::new(report.program(), &report.judgement.data) }
+    pub fn new(judged: &'r Judged) -> Self {
+        Self { judged, evaluator: Evaluator::new(judged.program(), &judged.judgement.data) }
     }
 
     pub fn finding(&mut self, lead: &Lead) -> Finding {
@@ -171,22 +200,29 @@ impl<'r> Narrator<'r> {
         self.assemble(lead, explanation, mark)
     }
 
-    pub fn finding_with_excerpt(&mut self, lead: &Lead) -> (Finding, Option<Excerpt>) {
+    pub fn finding_with_excerpt(&mut self, lead: &Lead) -> Excerpted {
         let (explanation, mark) = self.explain(lead);
         let excerpt = match &mark {
             Mark::Nothing => None,
             Mark::Source(source, place) => source.excerpt(place),
-            Mark::Rule(rule) => Some(self.report.program().rules[*rule].excerpt.clone()),
+            Mark::Rule(rule) => Some(self.judged.program().rules[*rule].excerpt.clone()),
         };
         (self.assemble(lead, explanation, mark), excerpt)
     }
 
     fn explain(&mut self, lead: &Lead) -> (Explanation, Mark<'r>) {
-        let report = self.report;
-        let (collection, row, explanation, last) = match lead {
+        let judged = self.judged;
+        let record = |collection: &CollectionId, row: &Row| {
+            Some(judged.judgement.data.tables[*collection].record(*row))
+        };
+        let of_flaw = |record, flaw: &Flaw| {
+            let Flaw { rule, pointer, message, hint } = flaw.clone();
+            (record, Explanation { message, hint, pointer }, rule == Flaw::REPEATED_FIELD)
+        };
+        let (record, explanation, last) = match lead {
             Lead::File(at, ..) => {
-                let file = &report.problems[*at];
-                let source = file.source.map(|source| &*report.sources[source]);
+                let file = &judged.problems[*at];
+                let source = file.source.map(|source| &*judged.sources[source]);
                 let mark = source.map_or(Mark::Nothing, |source| {
                     Mark::Source(source, source.place_of_problem(&file.problem))
                 });
@@ -203,7 +239,7 @@ impl<'r> Narrator<'r> {
                 return (self.evaluator.explain_workspace(*failure), Mark::Rule(failure.rule()));
             }
             Lead::Sunset(id) => {
-                let rule = &report.program().rules[*id];
+                let rule = &judged.program().rules[*id];
                 let day = rule.sunset.map(|day| day.to_string()).unwrap_or_default();
                 let hint = format!(
                     "{} should renew or retire it; it still runs",
@@ -212,18 +248,15 @@ impl<'r> Narrator<'r> {
                 let message = format!("this rule was due for another look on {day}");
                 return (Explanation { message, hint: Some(hint), pointer: String::new() }, Mark::Rule(*id));
             }
-            Lead::Flaw(collection, row, flaw) => {
-                let Flaw { rule, pointer, message, hint } = (**flaw).clone();
-                (*collection, *row, Explanation { message, hint, pointer }, rule == Flaw::REPEATED_FIELD)
-            }
+            Lead::Flaw(collection, row, flaw) => of_flaw(record(collection, row), flaw),
+            Lead::Apart(_, apart) => of_flaw(apart.1.as_ref(), &apart.2),
             Lead::Failure(collection, row, failure) => {
-                let outcome = &report.judgement.outcomes[*collection][*row as usize];
-                (*collection, *row, self.evaluator.explain(*collection, *row, outcome, *failure), false)
+                let outcome = &judged.judgement.outcomes[*collection][*row as usize];
+                (record(collection, row), self.evaluator.explain(*collection, *row, outcome, *failure), false)
             }
         };
-        let record = report.judgement.data.tables[collection].record(row);
-        let mark = record.origin().and_then(|(origin, _)| {
-            let source = &*report.sources[origin.source];
+        let mark = record.and_then(|record| {
+            let source = &*judged.sources[record.origin()?.0.source];
             Some(Mark::Source(source, source.place_in(record, &explanation.pointer, last)?))
         });
         (explanation, mark.unwrap_or(Mark::Nothing))
@@ -235,7 +268,7 @@ impl<'r> Narrator<'r> {
         Explanation { message, hint, pointer }: Explanation,
         mark: Mark<'_>,
     ) -> Finding {
-        let program = self.report.program();
+        let program = self.judged.program();
         let (rule, layer, severity) = lead.heading(program);
         let reviewer = match lead {
             Lead::Failure(_, _, failure) if failure.fault.is_none() => {
@@ -248,10 +281,13 @@ impl<'r> Narrator<'r> {
             layer,
             severity,
             collection: lead.collection().map(|collection| program.collections[collection].name.clone()),
-            key: lead
-                .collection()
-                .zip(lead.row())
-                .and_then(|(collection, row)| self.report.key(collection, row)),
+            key: match lead {
+                Lead::Apart(_, apart) => apart.0.clone(),
+                _ => lead
+                    .collection()
+                    .zip(lead.row())
+                    .and_then(|(collection, row)| self.judged.key(collection, row)),
+            },
             pointer,
             message,
             hint,

@@ -16,7 +16,7 @@ const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-')
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let built_in = Flaw::RULES.map(|name| json!({"id": name, "properties": {"layer": Layer::Framework}}));
-    let written = report.program().rules.iter().map(|rule| {
+    let written = report.workspace.0.program.rules.iter().map(|rule| {
         let description = if rule.intent.is_empty() { &rule.name } else { &rule.intent };
         json!({"id": rule.name, "shortDescription": {"text": description}, "help": {"text": rule.source}, "properties": {"layer": rule.layer}})
     });

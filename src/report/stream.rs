@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::leads::{Block, Narrator};
+use super::leads::Block;
 use super::{Finding, RecordResult, Report};
 use crate::parallel;
 
@@ -17,11 +17,10 @@ pub fn findings(
     separator: &str,
     put: impl Fn(&Finding, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
-    blocks(report, out, separator, report.totals.findings.iter().sum(), |block, buffer| {
-        let mut narrator = Narrator::new(report);
-        report.leads_in(block).iter().try_for_each(|lead| {
+    blocks(report, out, separator, report.summary.all_findings(), |block, buffer| {
+        report.body.findings_in(block).try_for_each(|finding| {
             buffer.extend_from_slice(separator.as_bytes());
-            put(&narrator.finding(lead), buffer)
+            put(&finding, buffer)
         })
     })
 }
@@ -32,8 +31,8 @@ pub fn records(
     separator: &str,
     put: impl Fn(&RecordResult, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
-    blocks(report, out, separator, report.totals.tally.subjects() as usize, |block, buffer| {
-        report.results_in(block).iter().try_for_each(|result| {
+    blocks(report, out, separator, report.summary.tally.subjects() as usize, |block, buffer| {
+        report.body.results_in(block).iter().try_for_each(|result| {
             buffer.extend_from_slice(separator.as_bytes());
             put(result, buffer)
         })
@@ -49,7 +48,7 @@ fn blocks(
     fill: impl Fn(&Block, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
     let mut skip = separator.len();
-    for wave in report.blocks().chunks(WAVE) {
+    for wave in report.body.blocks().chunks(WAVE) {
         let buffers = parallel::map(wave.len(), if rows > FEW_ROWS { 1 } else { WAVE }, |block| {
             let mut buffer = Vec::new();
             fill(&wave[block], &mut buffer).map(|()| buffer)

@@ -2,22 +2,18 @@
 
 use std::fmt;
 
-use minijinja::syntax::SyntaxConfig;
-use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use super::Definitions;
 use super::load::framework_name;
 use crate::diagnostic::{Diagnostics, Location, Severity};
 use crate::engine::Rewards;
-use crate::materials;
 use crate::policy::{Body, Layer, Rule};
+use crate::{Number, materials, templates};
 
 /// A workspace's collections, frameworks and rules. `Display` gives Markdown, and it serializes to JSON.
 #[derive(Debug, Serialize)]
 pub struct Brief {
-    format: u32,
     workspace: String,
     description: Option<String>,
     collections: Vec<CollectionBrief>,
@@ -102,12 +98,11 @@ impl Brief {
             }
         };
         Self {
-            format: 1,
             workspace: manifest.name.clone(),
             description: manifest.description.clone(),
             collections: collections.collect(),
             frameworks: frameworks.collect(),
-            definitions: program.definitions.clone(),
+            definitions: program.definitions.values().cloned().collect(),
             rules: program.rules.iter().map(rule).collect(),
             rewards: manifest.rewards.clone(),
         }
@@ -116,21 +111,18 @@ impl Brief {
 
 impl fmt::Display for Brief {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut environment = Environment::new();
-        environment.set_undefined_behavior(UndefinedBehavior::Strict);
-        environment.set_syntax(SyntaxConfig::builder().trim_blocks(true).build().map_err(|_| fmt::Error)?);
-        environment.add_filter("fenced", fenced);
-        // As text, since a template's numbers are floats.
-        environment.add_global("validator_points", self.rewards.validator.to_string());
-        environment.add_global("assertion_points", self.rewards.assertion.to_string());
-        let brief = environment.render_str(include_str!("../../templates/explain.md"), Serde(self));
-        f.write_str(brief.map_err(|_| fmt::Error)?.trim_end())
+        #[derive(Serialize)]
+        struct Context<'a> {
+            #[serde(flatten)]
+            brief: &'a Brief,
+            validator_points: String,
+            assertion_points: String,
+        }
+        let [validator_points, assertion_points] =
+            [&self.rewards.validator, &self.rewards.assertion].map(Number::to_string);
+        f.write_str(&templates::render(
+            "explain",
+            Context { brief: self, validator_points, assertion_points },
+        ))
     }
-}
-
-/// A code block that nothing in `text` can close.
-fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{text}\n{fence}")
 }

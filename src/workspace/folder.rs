@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use walkdir::{DirEntry, WalkDir};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
 use crate::materials::{self, Bytes, Input};
@@ -64,6 +63,25 @@ impl Pattern {
     pub fn within(&self, folder: &str) -> Option<Self> {
         let (first, rest) = self.fixed.split_first()?;
         (first == folder).then(|| Self { fixed: rest.to_vec(), glob: self.glob.clone() })
+    }
+
+    /// A path in which no character is a wildcard.
+    pub fn literal(path: &str) -> Self {
+        Self {
+            fixed: path
+                .split(['/', '\\'])
+                .filter(|part| !matches!(*part, "" | "."))
+                .map(str::to_owned)
+                .collect(),
+            glob: None,
+        }
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        let rest = Path::new(name).strip_prefix(self.fixed.join("/"));
+        rest.is_ok_and(|rest| {
+            self.glob.as_ref().map_or(rest.as_os_str().is_empty(), |glob| glob.matcher.is_match(rest))
+        })
     }
 
     pub fn is_glob(&self) -> bool {
@@ -149,36 +167,37 @@ impl Folder {
         if !start.is_dir() {
             return Ok(Vec::new());
         }
-        let shown = |entry: &DirEntry| entry.depth() == 0 || !hidden(&entry.file_name().to_string_lossy());
-        let mut names = Vec::new();
-        for entry in WalkDir::new(&start)
-            .follow_links(true)
-            .max_depth(depth)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(shown)
-        {
-            let (path, is_link, is_folder) = match &entry {
-                Ok(entry) => (entry.path(), entry.path_is_symlink(), entry.file_type().is_dir()),
+        let unlistable = |reason: String| {
+            Diagnostic::error("unreadable", format!("`{folder}` cannot be listed: {reason}"))
+        };
+        let (mut found, mut pending) = (Vec::new(), vec![(start.clone(), 1)]);
+        while let Some((parent, level)) = pending.pop() {
+            let name_of = |path: &Path| slashed(path.strip_prefix(root).unwrap_or(path));
+            let failed = |error: std::io::Error| unlistable(format!("`{}`: {error}", name_of(&parent)));
+            let mut entries =
+                parent.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(failed)?;
+            entries.sort_by_cached_key(std::fs::DirEntry::file_name);
+            for entry in entries.iter().filter(|entry| !hidden(&entry.file_name().to_string_lossy())) {
+                let (path, kind) = (entry.path(), entry.file_type().map_err(failed)?);
                 // A link to nothing is a missing file, for its reader to report.
-                Err(error) if error.path().is_some_and(|path| path.is_symlink() && !path.exists()) => {
-                    (error.path().unwrap_or(&start), true, false)
+                let is_folder = kind.is_dir() || kind.is_symlink() && path.is_dir();
+                let is_wanted = !is_folder && path.strip_prefix(&start).is_ok_and(&wanted);
+                if kind.is_symlink() && (is_wanted || is_folder) {
+                    self.resolve(&name_of(&path))?;
+                    let real = path.canonicalize().ok().filter(|_| is_folder);
+                    if real.is_some() && parent.ancestors().any(|above| above.canonicalize().ok() == real) {
+                        return Err(unlistable(format!("the link `{}` makes a loop", name_of(&path))));
+                    }
                 }
-                Err(error) => {
-                    return Err(Diagnostic::error(
-                        "unreadable",
-                        format!("`{folder}` cannot be listed: {error}"),
-                    ));
+                if is_wanted {
+                    found.push(name_of(&path));
+                } else if is_folder && level < depth {
+                    pending.push((path, level + 1));
                 }
-            };
-            let is_wanted = !is_folder && path.strip_prefix(&start).is_ok_and(&wanted);
-            let name = slashed(path.strip_prefix(root).unwrap_or(path));
-            if is_link && (is_wanted || is_folder) {
-                self.resolve(&name)?;
             }
-            names.extend(is_wanted.then_some(name));
         }
-        Ok(names)
+        found.sort_by(|a, b| Path::new(a).cmp(Path::new(b)));
+        Ok(found)
     }
 
     pub fn read(&self, name: &str) -> Result<SourceFile, Diagnostic> {

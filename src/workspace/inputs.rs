@@ -51,14 +51,11 @@ impl Inputs {
 
     pub(super) fn day(&self, program: &Program) -> Date {
         // Finding the time zone takes longer than checking a small workspace.
-        let local = || {
-            let day = if program.reads_today {
-                jiff::ZonedDateTime::now().date()
-            } else {
-                jiff::civil::Date::default()
-            };
-            Date::new(day.year() as u32, day.month() as u32, day.day() as u32)
-        };
-        self.today.or_else(local).unwrap_or_else(|| unreachable!("the clock shows a date"))
+        self.today.unwrap_or_else(|| if program.reads_today { local_date() } else { Date::FIRST })
     }
+}
+
+pub fn local_date() -> Date {
+    let day = jiff::ZonedDateTime::now().date();
+    Date::new(day.year() as u32, day.month() as u32, day.day() as u32).unwrap_or(Date::FIRST)
 }

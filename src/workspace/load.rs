@@ -72,6 +72,7 @@ pub fn load(folder: Folder) -> Result<Definitions, Error> {
             program,
             feeds,
             framework_files,
+            policy_files: policies.into_iter().map(|file| file.name).collect(),
             warnings: diagnostics.into_sorted(),
         }),
         _ => Err(Error::Invalid(diagnostics.into_sorted())),
@@ -133,7 +134,15 @@ impl Context<'_> {
             optional: entry.optional,
         });
         (
-            Collection { name: name.to_owned(), shape, key, is_output, rules: Vec::new(), key_index: None },
+            Collection {
+                name: name.to_owned(),
+                shape,
+                key,
+                is_output,
+                rules: Vec::new(),
+                key_index: None,
+                exposed: None,
+            },
             feed,
         )
     }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use garde::Validate;
 use serde::Deserialize;
 
-use super::deserialize;
-use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
+use super::settings::{deserialize, validate};
+use crate::diagnostic::{Diagnostics, SourceFile};
 use crate::engine::Rewards;
 use crate::facts::{Number, Tree};
 
@@ -78,10 +78,7 @@ fn fraction(number: &Number, (): &()) -> garde::Result {
 impl Manifest {
     pub fn parse(file: &SourceFile, tree: &Tree<'_>, diagnostics: &mut Diagnostics) -> Option<Self> {
         let manifest: Self = deserialize(file, tree, "manifest", diagnostics)?;
-        for (path, error) in manifest.validate().err().iter().flat_map(garde::Report::iter) {
-            let place = tree.nearest(&format!("/{path}").replace('.', "/")).span;
-            diagnostics.push(Diagnostic::error("manifest", format!("`{path}`: {error}")).within(file, place));
-        }
+        validate(&manifest, file, tree, "manifest", diagnostics);
         Some(manifest)
     }
 }

@@ -1,31 +1,39 @@
 //! A workspace: its folder, its compiled definitions, and the reading of its records.
 
 mod brief;
+mod capture;
 mod folder;
+mod guide;
 mod inputs;
 mod load;
 mod manifest;
 mod reading;
 mod scaffold;
 mod settings;
+mod tasks;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use brief::Brief;
+pub use capture::is_definition;
 pub use folder::{Files, Folder, Pattern};
-pub use inputs::Inputs;
-pub use manifest::Manifest;
+pub use inputs::{Inputs, local_date};
+pub use load::OUTPUTS;
+pub use manifest::{FILE as MANIFEST, Manifest};
 pub use reading::{Collected, FileProblem};
 pub use settings::deserialize;
+pub use tasks::{Subjects, Task};
 
 use crate::cases::{self, TestRun};
 use crate::diagnostic::{Diagnostic, SourceFile};
-use crate::engine::Condenser;
+use crate::engine::{Condenser, Tracking};
 use crate::framework::Framework;
-use crate::policy::Program;
-use crate::{Error, Report};
+use crate::materials::Target;
+use crate::policy::{CollectionId, Program};
+use crate::report::Judged;
+use crate::{Checker, Error, Report};
 
 /// A loaded workspace: frameworks and policies, checked and compiled once.
 ///
@@ -40,6 +48,7 @@ pub struct Definitions {
     /// By collection.
     pub feeds: Vec<Feed>,
     pub framework_files: Vec<SourceFile>,
+    pub policy_files: Vec<String>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -48,6 +57,12 @@ pub struct Feed {
     pub pattern: Pattern,
     pub framework: Framework,
     pub optional: bool,
+}
+
+impl Definitions {
+    pub fn target(&self, collection: CollectionId) -> Target<'_> {
+        Target { shapes: &self.program.shapes, shape: self.feeds[collection].framework.shape, condense: None }
+    }
 }
 
 impl Workspace {
@@ -93,7 +108,27 @@ impl Workspace {
     pub fn check_with(&self, inputs: Inputs) -> Result<Report, Error> {
         let today = inputs.day(&self.0.program);
         let collected = reading::collect(&self.0, inputs, Condenser::new(&self.0.program, today).as_ref())?;
-        Report::new(self.clone(), collected, today).unless_materials_are_broken()
+        Report::of(Judged::new(self.clone(), collected, today, Tracking::Off))
+    }
+
+    /// Judges the files under `outputs/`, and stays loaded for edits.
+    pub fn checker(&self) -> Result<Checker, Error> {
+        self.checker_with(Inputs::new())
+    }
+
+    /// Like [`Self::checker`], from other outputs or on another day.
+    pub fn checker_with(&self, inputs: Inputs) -> Result<Checker, Error> {
+        Report::of(self.judge_whole(inputs, Tracking::On)?).map(Checker::new)
+    }
+
+    /// A judgement that keeps every record whole.
+    pub(crate) fn judge_whole(&self, inputs: Inputs, tracking: Tracking) -> Result<Judged, Error> {
+        let today = inputs.day(&self.0.program);
+        Ok(Judged::new(self.clone(), reading::collect(&self.0, inputs, None)?, today, tracking))
+    }
+
+    pub(crate) fn from_files(files: Files) -> Result<Self, Error> {
+        load::load(Folder::Held(files)).map(|definitions| Self(Arc::new(definitions)))
     }
 
     /// Describes the frameworks and rules to a person or an agent.

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, did_you_mean};
 use crate::engine::Condenser;
 use crate::facts::{Batch, Flaw, Record, SourceId};
 use crate::materials::{self, Source, Target, Unreadable};
-use crate::policy::CollectionId;
+use crate::policy::{Collection, CollectionId};
 use crate::{Error, parallel};
 
 /// Below this many bytes in all, files are read on one thread.
@@ -31,6 +31,18 @@ pub struct FileProblem {
     /// `None` for JSON given in memory.
     pub source: Option<SourceId>,
     pub problem: Unreadable,
+}
+
+impl FileProblem {
+    pub fn no_records(
+        collection: CollectionId,
+        definition: &Collection,
+        source: Option<SourceId>,
+        reason: &str,
+    ) -> Self {
+        let problem = Unreadable::at(0, format!("`{}` has no records{reason}", definition.name));
+        Self { collection, rule: Flaw::NO_RECORDS, source, problem }
+    }
 }
 
 struct Job {
@@ -65,12 +77,11 @@ pub fn collect(
         let condense =
             condenser.map(|condenser| |batch: &Batch| condenser.condense(*collection, framework, batch));
         let target = Target {
-            shapes: &workspace.program.shapes,
-            shape: framework.shape,
             condense: condense.as_ref().map(|condense| condense as _),
+            ..workspace.target(*collection)
         };
         match input {
-            Input::File(file) => materials::read_file(file, name.clone(), Some(id), target),
+            Input::File(file) => materials::read_file(file, name.clone(), id, target),
             Input::Memory(json) => materials::read_memory(name.clone(), json.clone(), target),
             Input::Nothing => materials::read_memory(name.clone(), "[]".to_owned(), target),
         }
@@ -104,13 +115,7 @@ pub fn collect(
             && !explained
         {
             let reason = if unmatched { ": no file matches" } else { "" };
-            let problem = Unreadable::at(0, format!("`{}` has no records{reason}", definition.name));
-            collected.problems.push(FileProblem {
-                collection,
-                rule: Flaw::NO_RECORDS,
-                source: place(id),
-                problem,
-            });
+            collected.problems.push(FileProblem::no_records(collection, definition, place(id), reason));
         }
     }
     Ok(collected)

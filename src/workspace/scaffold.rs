@@ -11,7 +11,7 @@ macro_rules! embed {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("../../templates/scaffold/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 7] = embed![
+const FILES: [(&str, &str); 9] = embed![
     "iwe.yaml",
     "frameworks/claim.yaml",
     "frameworks/receipt.yaml",
@@ -19,6 +19,8 @@ const FILES: [(&str, &str); 7] = embed![
     "materials/receipts.csv",
     "outputs/claims.yaml",
     "tests/claims.yaml",
+    "tasks/claims.yaml",
+    "drafts/claims.yaml",
 ];
 
 pub fn write(folder: &Path) -> Result<Vec<&'static str>, Diagnostic> {

@@ -32,6 +32,20 @@ pub fn deserialize<T: DeserializeOwned>(
     }
 }
 
+/// Reports each value that is out of its bounds.
+pub fn validate(
+    value: &impl garde::Validate<Context = ()>,
+    file: &SourceFile,
+    tree: &Tree<'_>,
+    code: &'static str,
+    diagnostics: &mut Diagnostics,
+) {
+    for (path, error) in value.validate().err().iter().flat_map(garde::Report::iter) {
+        let place = tree.nearest(&format!("/{path}").replace('.', "/")).span;
+        diagnostics.push(Diagnostic::error(code, format!("`{path}`: {error}")).within(file, place));
+    }
+}
+
 #[derive(Debug, Default, thiserror::Error)]
 #[error("{message}")]
 struct Mistake {
@@ -89,7 +103,8 @@ impl<'a> Node<'a> {
     }
 
     fn text(self) -> Result<&'a str, Mistake> {
-        self.tree.as_text().filter(|_| !self.is_null()).ok_or_else(|| self.expected("one value"))
+        let number = if let Content::Number(text) = &self.tree.content { Some(text.as_ref()) } else { None };
+        self.tree.as_text().or(number).filter(|_| !self.is_null()).ok_or_else(|| self.expected("one value"))
     }
 
     fn members(self) -> impl Iterator<Item = &'a Member<'a>> {
@@ -108,13 +123,25 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
     type Error = Mistake;
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u64 f32 f64 char str string bytes byte_buf unit unit_struct newtype_struct
+        i8 i16 i32 i64 u8 u16 u64 f32 f64 char bytes byte_buf unit unit_struct newtype_struct
         tuple tuple_struct identifier
     }
 
     /// Numbers and dates are read from their text too, so none passes through a float.
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+        if let Content::List(_) = self.tree.content {
+            self.deserialize_seq(visitor)
+        } else {
+            visitor.visit_str(self.text()?)
+        }
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
         visitor.visit_str(self.text()?)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+        self.deserialize_str(visitor)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {

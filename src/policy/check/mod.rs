@@ -103,8 +103,11 @@ pub fn check<'a>(
         rules.push(checker.rule(rule));
         vars = checker.scope.vars.max(vars);
     }
-    let definitions =
-        checker.definitions.values().map(|definition| definition.site.text(files).to_owned()).collect();
+    let definitions = checker
+        .definitions
+        .values()
+        .map(|definition| (definition.name.text.to_owned(), definition.site.text(files).to_owned()))
+        .collect();
     let reads_today = checker.reads_today || rules.iter().any(|rule| rule.sunset.is_some());
     let reads_whole_records = checker.reads_whole_records;
     Program {

@@ -72,11 +72,22 @@ impl<'a> Checker<'a> {
             owner,
             sunset,
             source: written.site.text(self.files).to_owned(),
+            gist: self.gist(written),
             location: file.locate(written.name.site.span),
             excerpt: Excerpt::cut(&file.text, written.name.site.span.range()),
             reads: body.fields_read(),
             body,
         }
+    }
+
+    fn gist(&self, written: &ast::Rule<'a>) -> String {
+        let wording = ["message", "hint", "at", "owner", "sunset", "reviewer"];
+        let deciding = written.clauses.iter().filter(|clause| !wording.contains(&clause.keyword.text));
+        let clauses: Vec<_> = deciding.map(|clause| self.source(clause.site)).collect();
+        let subject = written
+            .subject
+            .map(|(variable, collection)| format!("for {} in {}: ", variable.text, collection.text));
+        subject.unwrap_or_default() + &clauses.join("; ")
     }
 
     fn bind_subject(&mut self, written: &ast::Rule<'a>) {

@@ -3,6 +3,7 @@
 //! INVARIANT: planning changes no result, and hides no division by zero. It may skip records that an
 //! equality rules out, and with them an overflow or the budget that they would have spent.
 
+mod exposure;
 mod rewrite;
 mod sharing;
 
@@ -29,6 +30,7 @@ pub fn plan(program: &mut Program, files: &[SourceFile], diagnostics: &mut Diagn
                 keys: vec![Expr::Path(SUBJECT, vec![key])],
                 role: IndexRole::Key,
                 memos: 0,
+                is_read_by_members: false,
             });
             indexes.len() - 1
         });
@@ -57,6 +59,9 @@ pub fn plan(program: &mut Program, files: &[SourceFile], diagnostics: &mut Diagn
         }
     }
     program.indexes = indexes;
+    for id in 0..program.collections.len() {
+        program.collections[id].exposed = program.exposed_slots(program.collections[id].shape);
+    }
 }
 
 struct Planner<'a> {
@@ -185,7 +190,9 @@ impl Planner<'_> {
         let outer = (self.subject.replace(collection), std::mem::replace(&mut self.repeated, true));
         inner.iter_mut().for_each(|key| self.expr(key));
         (self.subject, self.repeated) = outer;
-        Probe { index: self.index(collection, inner, IndexRole::Equality), keys, own }
+        let index = self.index(collection, inner, IndexRole::Equality);
+        self.indexes[index].is_read_by_members |= own;
+        Probe { index, keys, own }
     }
 
     fn index(&mut self, collection: CollectionId, keys: Vec<Expr>, role: IndexRole) -> IndexId {
@@ -195,7 +202,13 @@ impl Planner<'_> {
                 && (index.role == role || index.role == IndexRole::Key && role == IndexRole::Equality)
         };
         self.indexes.iter().position(serves).unwrap_or_else(|| {
-            self.indexes.push(IndexPlan { collection, keys, role, memos: 0 });
+            self.indexes.push(IndexPlan {
+                collection,
+                keys,
+                is_read_by_members: matches!(role, IndexRole::Unique(_)),
+                role,
+                memos: 0,
+            });
             self.indexes.len() - 1
         })
     }

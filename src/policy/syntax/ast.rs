@@ -36,6 +36,7 @@ pub struct Rule<'a> {
 pub struct Clause<'a> {
     pub keyword: Name<'a>,
     pub kind: ClauseKind<'a>,
+    pub site: Site,
     pub intent: String,
 }
 

@@ -27,14 +27,8 @@ impl<'a> Iterator for Parts<'a> {
     type Item = Pair<'a>;
 
     fn next(&mut self) -> Option<Pair<'a>> {
-        use Rule::{
-            EOI, equals, kw_against, kw_and, kw_at, kw_else, kw_for, kw_if, kw_in, kw_judge, kw_of, kw_or,
-            kw_when,
-        };
-        let noise = [
-            EOI, equals, kw_against, kw_and, kw_at, kw_else, kw_for, kw_if, kw_in, kw_judge, kw_of, kw_or,
-            kw_when,
-        ];
+        use Rule::{EOI, equals, kw_against, kw_at, kw_else, kw_for, kw_if, kw_in, kw_judge, kw_of, kw_when};
+        let noise = [EOI, equals, kw_against, kw_at, kw_else, kw_for, kw_if, kw_in, kw_judge, kw_of, kw_when];
         self.0.find(|pair| !noise.contains(&pair.as_rule()))
     }
 }
@@ -46,6 +40,34 @@ impl<'a> Parts<'a> {
 
     fn take_one(&mut self) -> Pair<'a> {
         self.next().unwrap_or_else(|| unreachable!("the grammar requires this part"))
+    }
+}
+
+/// How tightly a part of an operation binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Or,
+    And,
+    Not,
+    Comparison,
+    Sum,
+    Product,
+    Default,
+    Operand,
+}
+
+impl Level {
+    fn of(part: &Pair<'_>) -> Self {
+        match (part.as_rule(), part.as_str()) {
+            (Rule::operand, _) => Self::Operand,
+            (_, "or") => Self::Or,
+            (_, "and") => Self::And,
+            (_, "not") => Self::Not,
+            (_, "+" | "-") => Self::Sum,
+            (_, "*" | "/" | "%") => Self::Product,
+            (_, "??") => Self::Default,
+            _ => Self::Comparison,
+        }
     }
 }
 
@@ -123,7 +145,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn expr(self, mut pair: Pair<'a>) -> Lowered<Expr<'a>> {
-        // Most levels of precedence hold just the next one down.
+        // Most rules hold just the next one down.
         loop {
             let mut inner = pair.clone().into_inner();
             match (pair.as_rule(), inner.next(), inner.next()) {
@@ -136,12 +158,10 @@ impl<'a> Lowering<'a> {
         let mut parts = Parts::of(pair.clone());
         let kind = match rule {
             Rule::expression => ExprKind::If(self.exprs(parts)?),
-            Rule::disjunction => ExprKind::Or(self.exprs(parts)?),
-            Rule::conjunction => ExprKind::And(self.exprs(parts)?),
-            Rule::default => ExprKind::Default(self.exprs(parts)?),
-            Rule::comparison => self.chain(parts, relation, ExprKind::Compare)?,
-            Rule::sum | Rule::product => self.chain(parts, operator, ExprKind::Arithmetic)?,
-            Rule::negation | Rule::operand | Rule::points => return self.affixed(site, parts.collect()),
+            Rule::operation => {
+                return self.operation(&parts.map(|part| (Level::of(&part), part)).collect::<Vec<_>>());
+            }
+            Rule::operand | Rule::points => return self.affixed(site, parts.collect()),
             Rule::call_or_name => {
                 ExprKind::Call(self.name(&parts.take_one()), self.contents(parts.take_one())?)
             }
@@ -158,49 +178,71 @@ impl<'a> Lowering<'a> {
         Ok(Expr { site, kind })
     }
 
-    fn chain<T>(
-        self,
-        parts: Parts<'a>,
-        read: fn(&str) -> T,
-        make: fn(Vec<Expr<'a>>, Vec<T>) -> ExprKind<'a>,
-    ) -> Lowered<ExprKind<'a>> {
-        let (mut operands, mut operators) = (Vec::new(), Vec::new());
-        for part in parts {
-            if operands.len() > operators.len() {
-                operators.push(read(part.as_str()))
-            } else {
-                operands.push(self.expr(part)?)
+    /// Cuts at every operator of the loosest level at once, so that a long chain stays flat.
+    fn operation(self, parts: &[(Level, Pair<'a>)]) -> Lowered<Expr<'a>> {
+        let loosest = parts.iter().fold(Level::Operand, |loosest, (level, _)| loosest.min(*level));
+        let site = || self.site(&parts[0].1).to(self.site(&parts[parts.len() - 1].1));
+        let cuts = |(level, _): &(Level, Pair<'a>)| *level == loosest;
+        let operands = || parts.split(cuts).map(|operand| self.operation(operand)).collect::<Lowered<_>>();
+        let operators = parts.iter().filter(|part| cuts(part)).map(|(_, part)| part);
+        let kind = match loosest {
+            Level::Operand => return self.expr(parts[0].1.clone()),
+            Level::Or => ExprKind::Or(operands()?),
+            Level::And => ExprKind::And(operands()?),
+            Level::Not => {
+                let nots = operators.clone().count();
+                self.check_depth(site(), nots + 1)?;
+                return Ok(self.prefixed(site(), operators, ExprKind::Not, self.operation(&parts[nots..])?));
             }
-        }
-        Ok(make(operands, operators))
+            Level::Comparison => ExprKind::Compare(operands()?, operators.map(relation).collect()),
+            Level::Sum | Level::Product => {
+                ExprKind::Arithmetic(operands()?, operators.map(operator).collect())
+            }
+            Level::Default => ExprKind::Default(operands()?),
+        };
+        Ok(Expr { site: site(), kind })
     }
 
-    /// An operand with `not`s or `-`s before it, and fields or subscripts after.
-    fn affixed(self, site: Site, mut parts: Vec<Pair<'a>>) -> Lowered<Expr<'a>> {
-        if parts.len() > limits::EXPRESSION_DEPTH {
+    fn check_depth(self, site: Site, depth: usize) -> Lowered<()> {
+        if depth > limits::EXPRESSION_DEPTH {
             let message =
                 format!("this is nested deeper than the limit of {} levels", limits::EXPRESSION_DEPTH);
             return Err(site.mark(self.files, Diagnostic::error("limit", message)));
         }
-        let prefixes =
-            parts.iter().take_while(|part| matches!(part.as_rule(), Rule::kw_not | Rule::minus)).count();
+        Ok(())
+    }
+
+    /// An operand with `-`s before it, and fields or subscripts after.
+    fn affixed(self, site: Site, mut parts: Vec<Pair<'a>>) -> Lowered<Expr<'a>> {
+        self.check_depth(site, parts.len())?;
+        let prefixes = parts.iter().take_while(|part| part.as_rule() == Rule::minus).count();
         let suffixes = parts.split_off(prefixes + 1);
         let mut expr = self.expr(parts.remove(prefixes))?;
         for suffix in suffixes {
             let (site, rule) = (expr.site.to(self.site(&suffix)), suffix.as_rule());
+            let optional = suffix.as_str().starts_with('?');
             let (base, inner) = (Box::new(expr), Parts::of(suffix).take_one());
             let kind = match rule {
                 Rule::subscript => ExprKind::Subscript(base, Box::new(self.expr(inner)?)),
-                _ => {
-                    ExprKind::Field { base, name: self.name(&inner), optional: rule == Rule::optional_field }
-                }
+                _ => ExprKind::Field { base, name: self.name(&inner), optional },
             };
             expr = Expr { site, kind };
         }
-        Ok(parts.iter().rev().fold(expr, |expr, prefix| {
-            let make = if prefix.as_rule() == Rule::minus { ExprKind::Negate } else { ExprKind::Not };
-            Expr { site: self.site(prefix).to(site), kind: make(Box::new(expr)) }
-        }))
+        Ok(self.prefixed(site, parts.iter(), ExprKind::Negate, expr))
+    }
+
+    fn prefixed<'p>(
+        self,
+        site: Site,
+        prefixes: impl DoubleEndedIterator<Item = &'p Pair<'a>>,
+        make: fn(Box<Expr<'a>>) -> ExprKind<'a>,
+        expr: Expr<'a>,
+    ) -> Expr<'a>
+    where
+        'a: 'p,
+    {
+        prefixes
+            .rfold(expr, |expr, prefix| Expr { site: self.site(prefix).to(site), kind: make(Box::new(expr)) })
     }
 
     fn contents(self, pair: Pair<'a>) -> Lowered<Vec<Expr<'a>>> {
@@ -279,8 +321,8 @@ impl<'a> Lowering<'a> {
     }
 }
 
-fn relation(text: &str) -> Relation {
-    Relation::Compare(match text {
+fn relation(pair: &Pair<'_>) -> Relation {
+    Relation::Compare(match pair.as_str() {
         "==" => Comparison::Equal,
         "!=" => Comparison::NotEqual,
         "<" => Comparison::Less,
@@ -292,8 +334,8 @@ fn relation(text: &str) -> Relation {
     })
 }
 
-fn operator(text: &str) -> Operator {
-    match text {
+fn operator(pair: &Pair<'_>) -> Operator {
+    match pair.as_str() {
         "+" => Operator::Add,
         "-" => Operator::Subtract,
         "*" => Operator::Multiply,

@@ -173,9 +173,10 @@ impl<'a> FileParser<'a, '_> {
                 }
             };
             let keyword = self.word(range.clone(), 0);
+            let site = self.site(range.clone());
             let kind = kind
                 .unwrap_or_else(|| ClauseKind::Broken((keyword.text == "let").then(|| self.word(range, 1))));
-            clauses.push(Clause { keyword, kind, intent: std::mem::take(&mut intent).join(" ") });
+            clauses.push(Clause { keyword, kind, site, intent: std::mem::take(&mut intent).join(" ") });
         }
         self.report(self.site(brace..brace + 1), "this `{` is never closed", None);
         (clauses, brace + 1)

@@ -1,0 +1,202 @@
+//! Writes accepted work into the workspace's outputs.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+
+use serde::Serialize;
+
+use super::{Draft, Environment, Scope, Stage, Subject, find_episode, journal, new_errors, now, opened};
+use crate::diagnostic::{Diagnostic, Severity, listing};
+use crate::facts::{Key, Record};
+use crate::report::{Lead, Narrator};
+use crate::store::{Snapshot, State, damaged};
+use crate::workspace::{Files, MANIFEST};
+use crate::{Error, materials};
+
+/// What [`Environment::apply`] wrote.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Applied {
+    /// The episode's id.
+    pub episode: String,
+    /// The files that changed, from the workspace's folder.
+    pub files: Vec<String>,
+    /// How many records were written.
+    pub records: usize,
+}
+
+/// Records by collection and key. As JSON values, they compare alike under any version of their framework.
+type Origin = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
+
+pub(super) fn origin_of(stage: &Stage, subjects: &[Subject]) -> String {
+    let mut origin = Origin::new();
+    for subject in subjects {
+        let collection =
+            origin.entry(stage.workspace().program.collections[subject.collection].name.clone()).or_default();
+        collection.insert(subject.name.clone(), as_json(&stage.original(subject)));
+    }
+    serde_json::json!(origin).to_string()
+}
+
+fn as_json(records: &[Record]) -> serde_json::Value {
+    serde_json::json!(records.iter().map(Record::value).collect::<Vec<_>>())
+}
+
+fn refusal(message: String, help: &str) -> Error {
+    Diagnostic::error("refused", message).with_help(help.to_owned()).into()
+}
+
+impl Environment {
+    /// Writes an accepted episode's subjects into `outputs/`, and leaves all else there as it was.
+    ///
+    /// It refuses where they have changed there since the episode began, or would cause a new error
+    /// under the present policies.
+    pub fn apply(&mut self, episode: &str) -> Result<Applied, Error> {
+        // The manifest stands for the workspace, so that those who apply take turns whatever their store.
+        let turn =
+            File::open(self.folder.join(MANIFEST)).and_then(|manifest| manifest.lock().map(|()| manifest));
+        let _turn = turn.map_err(|error| {
+            self.workspace().err().unwrap_or_else(|| Error::unwritable(&self.folder, &error))
+        })?;
+        journal::finish(&self.folder).map_err(|error| Error::unwritable(&self.folder, &error))?;
+        let (episode, origin, start, frozen) = self.read(|store, _| {
+            let episode = find_episode(store, episode)?;
+            let last = store.last_step(episode.id)?;
+            if last.state != State::Accepted {
+                return Err(refusal(
+                    format!("episode {} is {}", episode.id, last.state),
+                    "only accepted work can be applied",
+                ));
+            } else if episode.applied {
+                return Err(refusal(
+                    format!("episode {} has been applied already", episode.id),
+                    "start another to change its subjects again",
+                ));
+            }
+            let origin: Origin = serde_json::from_str(&store.origin(episode.id)?).map_err(damaged)?;
+            let (start, frozen) = (store.outputs(episode.id, 0)?, store.outputs(episode.id, last.step)?);
+            Ok((episode, origin, start, frozen))
+        })?;
+
+        let (present, today) = (Snapshot::new(self.workspace()?.0.capture()?), self.today());
+        let stage = self.stages.get(present.digest(), today, || Ok(present.files.clone()))?;
+        let (start, frozen) = (stage.read(start), stage.read(frozen));
+        let mut subjects =
+            Scope::new(&stage.workspace().program, &episode.task)?.subjects(&start, &frozen, |_| false);
+        if let Some(lost) = subjects.iter().find(|subject| frozen.version(subject).is_none()) {
+            return Err(refusal(
+                format!("`{}` can no longer be found in the episode's outputs", lost.name),
+                "the manifest has changed; start the task again",
+            ));
+        }
+        subjects.retain(|subject| as_json(&stage.original(subject)) != as_json(frozen.records(subject)));
+        check_unchanged(stage, &subjects, &origin)?;
+        check_harmless(stage, &subjects, &frozen)?;
+
+        let changed = spliced(stage, &present.files, &subjects, &frozen)?;
+        journal::replace(&self.folder, &present.files, &changed)
+            .map_err(|error| Error::unwritable(&self.folder, &error))?;
+        // Were this cut short, applying again would find nothing left to write, and come here.
+        opened(&mut self.store, &self.state)?.write(|store| store.mark_applied(episode.id, &now()))?;
+        Ok(Applied {
+            episode: episode.id.to_string(),
+            files: changed.into_keys().collect(),
+            records: subjects.len(),
+        })
+    }
+}
+
+fn check_unchanged(stage: &Stage, subjects: &[Subject], origin: &Origin) -> Result<(), Error> {
+    let has_changed = |subject: &&Subject| {
+        let collection = origin.get(&stage.workspace().program.collections[subject.collection].name);
+        *collection.and_then(|records| records.get(&subject.name)).unwrap_or(&as_json(&[]))
+            != as_json(&stage.original(subject))
+    };
+    let changed: Vec<_> = subjects.iter().filter(has_changed).map(|subject| &subject.name).collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    Err(refusal(
+        format!("{} changed in `outputs/` after the episode began", listing(changed)),
+        "start the task again from what is there now",
+    ))
+}
+
+fn check_harmless(stage: &mut Stage, subjects: &[Subject], frozen: &Draft) -> Result<(), Error> {
+    stage.lay(&[], frozen);
+    let before = stage.lay(subjects, frozen);
+    stage.show(frozen, Vec::new());
+    let (judged, mut leads) = (&stage.judged, Vec::new());
+    let is_new = |failure: &&crate::engine::Failure| {
+        failure.severity == Severity::Error
+            && !before
+                .failures
+                .iter()
+                .any(|old| (old.rule(), old.severity) == (failure.rule(), failure.severity))
+    };
+    leads.extend(judged.judgement.failures.iter().filter(is_new).copied().map(Lead::Workspace));
+    for (&(collection, row), old) in &before.rows {
+        let now = judged.judgement.state(judged.program(), collection, row);
+        let rules: Vec<_> = new_errors(old.outcome.as_ref(), now.outcome.as_ref()).collect();
+        let wanted = |lead: &Lead| {
+            if let Lead::Failure(_, _, failure) = lead { rules.contains(&failure.rule()) } else { true }
+        };
+        leads.extend(Lead::of_state(collection, row, now).filter(wanted));
+    }
+    let mut narrator = Narrator::new(judged);
+    let refuse = |lead: &Lead| {
+        Diagnostic::error(
+            "refused",
+            format!("applying this would cause a new error: {}", narrator.finding(lead)),
+        )
+    };
+    if leads.is_empty() { Ok(()) } else { Err(Error::Invalid(leads.iter().take(10).map(refuse).collect())) }
+}
+
+/// The files that change, with their new content. A record stays in its file, and a new one goes where the agent put it.
+fn spliced(stage: &Stage, present: &Files, subjects: &[Subject], frozen: &Draft) -> Result<Files, Error> {
+    let agents_files: foldhash::HashMap<_, _> =
+        frozen.keys.iter().map(|(subject, source)| (subject.id(), &source.name)).collect();
+    let mut changes: BTreeMap<_, Vec<(Key, Option<Record>)>> = BTreeMap::new();
+    for subject in subjects {
+        let original = stage.original(subject);
+        let mut files: Vec<_> = original
+            .iter()
+            .filter_map(|record| Some(&stage.judged.sources[record.origin()?.0.source].name))
+            .collect();
+        files.dedup();
+        files.extend(agents_files.get(&subject.id()).filter(|_| original.is_empty()));
+        for (position, file) in files.into_iter().enumerate() {
+            changes
+                .entry((file, subject.collection))
+                .or_default()
+                .push((subject.key, frozen.version(subject).filter(|_| position == 0).cloned()));
+        }
+    }
+    let splice = |((name, collection), changes): ((&String, _), Vec<(Key, Option<Record>)>)| {
+        let (workspace, target) = (stage.workspace(), stage.workspace().target(collection));
+        let bytes = match present.get(name).filter(|old| !old.trim_ascii().is_empty()) {
+            Some(old) => materials::splice(
+                name,
+                old,
+                target,
+                &|record| Subject::of(workspace, collection, record).map(|own| own.key),
+                &changes,
+            ),
+            None => materials::write_records(
+                name,
+                &changes.into_iter().filter_map(|(_, record)| record).collect::<Vec<_>>(),
+                target,
+            ),
+        };
+        Ok((
+            name.clone(),
+            bytes
+                .map_err(|reason| {
+                    refusal(format!("`{name}` cannot take these records: {reason}"), "nothing was written")
+                })?
+                .into(),
+        ))
+    };
+    changes.into_iter().map(splice).collect()
+}

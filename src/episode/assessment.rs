@@ -1,0 +1,108 @@
+//! Judges one version of an episode's outputs against its start.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
+use super::{Draft, Scope, Stage, Subject};
+use crate::diagnostic::Severity;
+use crate::engine::{Before, Failure, Outcome, Row};
+use crate::policy::{CollectionId, Layer, RuleId};
+
+/// Holds for as long as the stage is left as it is.
+pub struct Assessment {
+    pub subjects: Vec<Subject>,
+    /// By subject: the hitl rules that fired on its starting record, and so keep firing.
+    pub fired: Vec<Vec<Failure>>,
+    /// The outcome at the start, of each other record whose outcome has changed since.
+    at_start: BTreeMap<(CollectionId, Row), Outcome>,
+    subject_rows: HashSet<(CollectionId, Row)>,
+    /// The errors on other records that they did not have at the start.
+    pub harm: BTreeSet<(CollectionId, Row, RuleId)>,
+}
+
+impl Stage {
+    /// `at_start` sees the stage with the starting records on it.
+    pub fn assess(
+        &mut self,
+        scope: &Scope,
+        start: &Draft,
+        current: &Draft,
+        at_start: impl FnOnce(&Self, &[Subject]),
+    ) -> Assessment {
+        let subjects = scope.subjects(start, current, |subject| !self.original(subject).is_empty());
+        self.lay(&subjects, start);
+        at_start(self, &subjects);
+        let is_review = |failure: &Failure| {
+            self.judged.program().rules[failure.rule()].layer == Layer::Hitl && failure.fault.is_none()
+        };
+        let fired = subjects
+            .iter()
+            .map(|subject| self.outcome(subject, &[]).failures.into_iter().filter(is_review).collect())
+            .collect();
+
+        let before = self.lay(&subjects, current);
+        let rows = |subject: &Subject| {
+            let collection = subject.collection;
+            self.rows(subject).into_iter().map(move |row| (collection, row))
+        };
+        let subject_rows = subjects.iter().flat_map(rows).collect();
+        let mut assessment =
+            Assessment { subjects, fired, at_start: BTreeMap::new(), subject_rows, harm: BTreeSet::new() };
+        assessment.harm = assessment.harm_after(self, &before, None);
+        assessment.at_start =
+            before.rows.into_iter().filter_map(|(row, state)| Some((row, state.outcome?))).collect();
+        assessment
+    }
+
+    /// A subject's outcome with the rules that keep firing. One that is missing, or there twice, has the default.
+    pub fn outcome(&self, subject: &Subject, fired: &[Failure]) -> Outcome {
+        let own = self
+            .rows(subject)
+            .first()
+            .and_then(|row| self.judged.judgement.outcome(subject.collection, *row));
+        let own = own.cloned().unwrap_or_default();
+        let kept = fired.iter().filter(|failure| !own.failures.contains(failure));
+        Outcome { failures: own.failures.iter().chain(kept).copied().collect(), ..own }
+    }
+}
+
+impl Assessment {
+    /// The harm after a further edit, of `edited` alone if it is given. That one may have had no row before.
+    pub fn harm_after(
+        &self,
+        stage: &Stage,
+        edit: &Before,
+        edited: Option<&Subject>,
+    ) -> BTreeSet<(CollectionId, Row, RuleId)> {
+        let is_edited = |(collection, row)| {
+            edited.is_some_and(|own| own.collection == collection && stage.rows(own).contains(&row))
+        };
+        let mut harm = self.harm.clone();
+        harm.retain(|(collection, row, _)| !edit.rows.contains_key(&(*collection, *row)));
+        for (&(collection, row), state) in
+            edit.rows.iter().filter(|(row, _)| !self.is_subject(**row) && !is_edited(**row))
+        {
+            let excused = self.at_start.get(&(collection, row)).or(state.outcome.as_ref());
+            let now = stage.judged.judgement.outcome(collection, row);
+            harm.extend(new_errors(excused, now).map(|rule| (collection, row, rule)));
+        }
+        harm
+    }
+
+    pub fn is_subject(&self, row: (CollectionId, Row)) -> bool {
+        self.subject_rows.contains(&row)
+    }
+}
+
+/// The rules that give an error in `now`, and gave none in `before`.
+pub fn new_errors<'a>(before: Option<&'a Outcome>, now: Option<&'a Outcome>) -> impl Iterator<Item = RuleId> {
+    let errors = |outcome: Option<&'a Outcome>| {
+        outcome
+            .into_iter()
+            .flat_map(|outcome| &outcome.failures)
+            .filter(|failure| failure.severity == Severity::Error)
+            .map(|failure| failure.rule())
+    };
+    errors(now).filter(move |rule| !errors(before).any(|old| old == *rule))
+}

@@ -1,0 +1,178 @@
+//! Episodes: a workspace as an environment that can be reset, and that remembers.
+
+mod apply;
+mod assessment;
+mod draft;
+mod history;
+mod journal;
+mod scope;
+mod stage;
+mod start;
+mod step;
+mod verdict;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use apply::Applied;
+pub use assessment::{Assessment, new_errors};
+pub use draft::{Draft, Subject};
+pub use history::{Episode, EpisodeHistory, RecordedStep};
+pub use scope::Scope;
+pub use stage::{Stage, Stages};
+pub use start::Started;
+pub use step::{Ending, Payment, PaymentStatus, Step};
+pub use verdict::strays;
+
+use crate::diagnostic::{Diagnostic, clip};
+use crate::store::{self, EpisodeId, EpisodeRow, Store};
+use crate::workspace::OUTPUTS;
+use crate::{Date, Error, Task, Workspace};
+
+const STATE: &str = ".iwe";
+const EPISODES: &str = "episodes";
+
+/// A workspace with its store: episodes are started, stepped and ended here, and their history exported.
+///
+/// The store is made when the first episode starts. Any number of threads and processes may work on
+/// one store at once, each with an `Environment` of its own.
+///
+/// ```
+/// # let state = tempfile::tempdir().unwrap();
+/// use iwe::{Environment, Verdict};
+///
+/// let mut environment = Environment::new("workspaces/ict-review").with_state(state.path());
+/// let started = environment.start("file-0007", "my-agent")?;
+/// assert_eq!(started.report.verdict(), Verdict::Reject);
+///
+/// // Here an agent reads `started.brief`, and edits the files in `started.dir`.
+/// let step = environment.step(&started.episode)?;
+/// assert_eq!((step.step, step.reward, step.done), (1, iwe::Number::ZERO, false));
+/// # Ok::<(), iwe::Error>(())
+/// ```
+pub struct Environment {
+    folder: PathBuf,
+    state: PathBuf,
+    today: Option<Date>,
+    store: Option<Store>,
+    stages: Stages,
+    /// What the last step needed of its episode, which never changes.
+    recent: Option<step::Recent>,
+}
+
+impl Environment {
+    /// For the workspace in `folder`, with its store in `.iwe/` there. Nothing is read yet.
+    pub fn new(folder: impl AsRef<Path>) -> Self {
+        let folder = absolute(folder.as_ref());
+        Self {
+            state: folder.join(STATE),
+            folder,
+            today: None,
+            store: None,
+            stages: Stages::default(),
+            recent: None,
+        }
+    }
+
+    /// Keeps the store, and the episodes' folders, in this folder instead.
+    #[must_use]
+    pub fn with_state(self, folder: impl AsRef<Path>) -> Self {
+        Self { state: absolute(folder.as_ref()), store: None, recent: None, ..self }
+    }
+
+    /// Fixes `today` for the episodes that start from now on, in place of the local date.
+    #[must_use]
+    pub fn with_today(self, day: Date) -> Self {
+        Self { today: Some(day), ..self }
+    }
+
+    /// The state folder and the episode whose folder `path` lies in, if it does.
+    pub fn episode_at(path: impl AsRef<Path>) -> Option<(PathBuf, String)> {
+        absolute(path.as_ref()).ancestors().find_map(|folder| {
+            let id = EpisodeId::parse(folder.file_name()?.to_str()?)?;
+            let state = folder.parent().filter(|parent| parent.ends_with(EPISODES))?.parent()?;
+            state.join(store::FILE).is_file().then(|| (state.to_owned(), id.to_string()))
+        })
+    }
+
+    /// The workspace's tasks.
+    pub fn tasks(&self) -> Result<Vec<Task>, Error> {
+        self.workspace()?.0.tasks()
+    }
+
+    /// As it is on disk now.
+    pub(crate) fn workspace(&self) -> Result<Workspace, Error> {
+        Workspace::load(&self.folder)
+    }
+
+    pub(crate) fn today(&self) -> Date {
+        self.today.unwrap_or_else(crate::workspace::local_date)
+    }
+
+    pub(crate) fn stages(&mut self) -> &mut Stages {
+        &mut self.stages
+    }
+
+    /// Reads the store as it is now. Where none has been made, it is empty, and none is made.
+    pub(crate) fn read<T>(
+        &mut self,
+        work: impl FnOnce(&Store, &mut Stages) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.store.is_none() && !self.state.join(store::FILE).exists() {
+            return work(&Store::empty()?, &mut self.stages);
+        }
+        opened(&mut self.store, &self.state)?.read(|store| work(store, &mut self.stages))
+    }
+
+    fn episode_folder(&self, id: EpisodeId) -> PathBuf {
+        self.state.join(EPISODES).join(id.to_string())
+    }
+
+    fn outputs_folder(&self, id: EpisodeId) -> PathBuf {
+        self.episode_folder(id).join(OUTPUTS)
+    }
+}
+
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Environment")
+            .field("folder", &self.folder)
+            .field("state", &self.state)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Stages {
+    /// The stage that an episode stands on.
+    pub fn of(&mut self, store: &Store, episode: &EpisodeRow) -> Result<&mut Stage, Error> {
+        self.get(store.snapshot_digest(episode.workspace)?, episode.today, || {
+            Ok(store.snapshot(episode.workspace)?.files)
+        })
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn opened<'s>(store: &'s mut Option<Store>, state: &Path) -> Result<&'s mut Store, Error> {
+    Ok(match store {
+        Some(store) => store,
+        None => store.insert(Store::open(state)?),
+    })
+}
+
+fn find_episode(store: &Store, name: &str) -> Result<EpisodeRow, Error> {
+    let found = EpisodeId::parse(name).map(|id| store.episode(id)).transpose()?.flatten();
+    found.ok_or_else(|| {
+        let help = "`iwe episodes` lists them; if it was started with `--state` or IWE_STATE, give the same"
+            .to_owned();
+        Diagnostic::error("unknown_episode", format!("there is no episode `{}`", clip(name)))
+            .with_help(help)
+            .into()
+    })
+}
+
+fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}

@@ -1,0 +1,131 @@
+//! A snapshot of a workspace, judged once, on which episodes take turns to lay their subjects.
+
+use std::collections::BTreeMap;
+
+use blake3::Hash;
+use foldhash::{HashMap, HashSet};
+
+use super::{Draft, Subject};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Before, Edit, Row, Tracking};
+use crate::facts::{Date, Flaw, Key, Record, SourceId};
+use crate::policy::CollectionId;
+use crate::report::Judged;
+use crate::workspace::{Definitions, FileProblem, Files};
+use crate::{Error, Inputs, Report, Workspace};
+
+/// Each holds a whole workspace in memory.
+const KEPT_STAGES: usize = 2;
+
+pub struct Stage {
+    pub judged: Judged,
+    /// The workspace's own records, for each key that is covered by an episode's.
+    covered: HashMap<(CollectionId, Key), Vec<Record>>,
+    /// Sources from here on are an episode's.
+    own_sources: SourceId,
+    guides: BTreeMap<CollectionId, String>,
+}
+
+impl Stage {
+    pub fn new(files: Files, today: Date) -> Result<Self, Error> {
+        let mut judged =
+            Workspace::from_files(files)?.judge_whole(Inputs::new().today(today), Tracking::On)?;
+        if judged.has_broken_materials() {
+            return Err(Report::broken(judged));
+        }
+        // Outputs need not exist yet. But among ones that cannot be read, rules would pass for want of them.
+        judged.problems.retain(|problem| {
+            problem.rule != Flaw::NO_RECORDS
+                && !problem.problem.is_missing_file()
+                && !problem.problem.is_empty_file()
+        });
+        if let Some(finding) = judged.narrate(|_| true).next().filter(|_| !judged.problems.is_empty()) {
+            return Err(Diagnostic::error(
+                "unreadable",
+                format!("the workspace's outputs cannot be read: {finding}"),
+            )
+            .into());
+        }
+        Ok(Self {
+            own_sources: judged.sources.len(),
+            judged,
+            covered: HashMap::default(),
+            guides: BTreeMap::new(),
+        })
+    }
+
+    pub fn workspace(&self) -> &Definitions {
+        &self.judged.workspace.0
+    }
+
+    pub fn read(&self, files: Files) -> Draft {
+        Draft::read(self.workspace(), files, self.own_sources)
+    }
+
+    /// Lets findings be placed in a draft's files, and reports these problems of its files.
+    pub fn show(&mut self, draft: &Draft, problems: Vec<FileProblem>) {
+        self.judged.problems = problems;
+        self.judged.sources.truncate(self.own_sources);
+        self.judged.sources.extend(draft.sources.iter().cloned());
+    }
+
+    pub fn guide(&mut self, collection: CollectionId) -> &str {
+        self.guides.entry(collection).or_insert_with(|| self.judged.workspace.0.guide(collection))
+    }
+
+    pub fn rows(&self, subject: &Subject) -> Vec<Row> {
+        self.judged.judgement.data.rows_with(self.judged.program(), subject.collection, subject.key)
+    }
+
+    fn present(&self, subject: &Subject) -> Vec<Record> {
+        let table = &self.judged.judgement.data.tables[subject.collection];
+        self.rows(subject).into_iter().map(|row| table.record(row).clone()).collect()
+    }
+
+    /// The records that the snapshot itself has for a key.
+    pub fn original(&self, subject: &Subject) -> Vec<Record> {
+        self.covered.get(&subject.id()).cloned().unwrap_or_else(|| self.present(subject))
+    }
+
+    /// Gives the subjects their records in `draft`, and every other key the snapshot's own.
+    pub fn lay(&mut self, subjects: &[Subject], draft: &Draft) -> Before {
+        let wanted: HashSet<_> = subjects.iter().map(Subject::id).collect();
+        let uncovered = self.covered.extract_if(|id, _| !wanted.contains(id));
+        let mut edits: Vec<_> =
+            uncovered.map(|((collection, key), records)| Edit { collection, key, records }).collect();
+        for subject in subjects {
+            let (present, records) = (self.present(subject), draft.records(subject));
+            if present.len() != records.len() || !present.iter().zip(records).all(|(a, b)| a.is(b)) {
+                edits.push(Edit {
+                    collection: subject.collection,
+                    key: subject.key,
+                    records: records.to_vec(),
+                });
+                self.covered.entry(subject.id()).or_insert(present);
+            }
+        }
+        self.judged.edit(edits)
+    }
+}
+
+/// The stages last used, most recent last.
+#[derive(Default)]
+pub struct Stages(Vec<((Hash, Date), Stage)>);
+
+impl Stages {
+    pub fn get(
+        &mut self,
+        digest: Hash,
+        today: Date,
+        files: impl FnOnce() -> Result<Files, Error>,
+    ) -> Result<&mut Stage, Error> {
+        let entry = match self.0.iter().position(|(key, _)| *key == (digest, today)) {
+            Some(position) => self.0.remove(position),
+            None => {
+                self.0.drain(..self.0.len().saturating_sub(KEPT_STAGES - 1));
+                ((digest, today), Stage::new(files()?, today)?)
+            }
+        };
+        Ok(&mut self.0.push_mut(entry).1)
+    }
+}

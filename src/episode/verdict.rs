@@ -1,0 +1,243 @@
+//! An episode's report: its subjects, and the errors that only an episode has.
+
+use foldhash::HashSet;
+
+use super::{Assessment, Draft, Scope, Stage, Subject};
+use crate::diagnostic::{clip, listing};
+use crate::engine::{Failure, Outcome, Tally};
+use crate::facts::{Flaw, Record};
+use crate::policy::CollectionId;
+use crate::report::{Body, Excerpted, Judged, Lead, Narrator, Summary};
+use crate::workspace::FileProblem;
+use crate::{Finding, Layer, RecordResult, Report, Severity, Verdict};
+
+impl Stage {
+    pub fn report(&mut self, scope: &Scope, start: &Draft, current: &Draft) -> Report {
+        let assessment = self.assess(scope, start, current, |_, _| ());
+        let is_empty = |collection: &&CollectionId| {
+            !assessment.subjects.iter().any(|subject| subject.collection == **collection)
+                && !current.keyless.iter().any(|(own, _)| own == *collection)
+        };
+        let empty: Vec<_> = scope
+            .open
+            .iter()
+            .filter(is_empty)
+            .filter(|id| !self.workspace().feeds[**id].optional)
+            .copied()
+            .collect();
+        let no_records = |id: &CollectionId| {
+            FileProblem::no_records(*id, &self.workspace().program.collections[*id], None, "")
+        };
+        self.show(current, current.problems.iter().cloned().chain(empty.iter().map(no_records)).collect());
+
+        let mut sheet = Sheet::new(self, scope);
+        sheet.outside_errors(&assessment, start, current);
+        let outside = Verdict::of(sheet.findings.iter().map(|(finding, _)| finding.severity));
+        for (subject, fired) in assessment.subjects.iter().zip(&assessment.fired) {
+            sheet.subject(subject, fired);
+        }
+        for (collection, record) in &current.keyless {
+            sheet.keyless(*collection, record);
+        }
+        // Writing nothing earns none of the points that a record could.
+        empty.into_iter().for_each(|collection| _ = sheet.count(collection, &Outcome::default()));
+        sheet.finish(outside)
+    }
+}
+
+/// The records of a draft that are no subjects, with their keys.
+pub fn strays<'d>(
+    scope: &Scope,
+    subjects: &[Subject],
+    draft: &'d Draft,
+) -> impl Iterator<Item = (CollectionId, Option<&'d str>, &'d Record)> {
+    let wanted: HashSet<_> = subjects.iter().map(Subject::id).collect();
+    let keyed = draft.keys.iter().filter(move |(subject, _)| !wanted.contains(&subject.id()));
+    let keyed = keyed
+        .map(|(subject, _)| (subject.collection, Some(subject.name.as_str()), &draft.records(subject)[0]));
+    let keyless = draft.keyless.iter().filter(|(collection, _)| !scope.open.contains(collection));
+    keyed.chain(keyless.map(|(collection, record)| (*collection, None, record)))
+}
+
+struct Sheet<'s> {
+    stage: &'s Stage,
+    judged: &'s Judged,
+    scope: &'s Scope,
+    narrator: Narrator<'s>,
+    findings: Vec<Excerpted>,
+    records: Vec<RecordResult>,
+    named: Tally,
+    /// By open collection.
+    open: Vec<Tally>,
+}
+
+impl<'s> Sheet<'s> {
+    fn new(stage: &'s Stage, scope: &'s Scope) -> Self {
+        let judged = &stage.judged;
+        let (named, open) = (
+            Tally::of_workspace(judged.program(), &judged.judgement.failures),
+            vec![Tally::default(); scope.open.len()],
+        );
+        Self {
+            stage,
+            judged,
+            scope,
+            narrator: Narrator::new(judged),
+            findings: Vec::new(),
+            records: Vec::new(),
+            named,
+            open,
+        }
+    }
+
+    fn add(&mut self, lead: &Lead) -> &mut Finding {
+        &mut self.findings.push_mut(self.narrator.finding_with_excerpt(lead)).0
+    }
+
+    fn add_apart(
+        &mut self,
+        collection: CollectionId,
+        key: Option<&str>,
+        record: Option<&Record>,
+        flaw: Flaw,
+    ) -> &mut Finding {
+        self.add(&Lead::Apart(collection, Box::new((key.map(str::to_owned), record.cloned(), flaw))))
+    }
+
+    fn outside_errors(&mut self, assessment: &Assessment, start: &Draft, current: &Draft) {
+        self.judged.general_leads().iter().for_each(|lead| _ = self.add(lead));
+        let out_of_scope =
+            |pointer, message, hint| Flaw { rule: Flaw::OUT_OF_SCOPE, pointer, message, hint: Some(hint) };
+        for (collection, key, record) in strays(self.scope, &assessment.subjects, current) {
+            let own: Vec<_> = self
+                .scope
+                .named
+                .iter()
+                .filter(|subject| subject.collection == collection)
+                .map(|subject| clip(&subject.name))
+                .collect();
+            let hint = match (own.is_empty(), self.scope.open.contains(&collection)) {
+                (_, true) => {
+                    "the workspace has a record with this key already; give yours another".to_owned()
+                }
+                (true, _) => "remove it".to_owned(),
+                _ => format!("remove it, or mend its key; the subjects are {}", listing(own)),
+            };
+            self.add_apart(
+                collection,
+                key,
+                Some(record),
+                out_of_scope(String::new(), "this record is no subject of the task".to_owned(), hint),
+            );
+        }
+        for subject in &assessment.subjects {
+            let Some(record) = current.version(subject) else { continue };
+            for pointer in self.scope.trespasses(start.records(subject), record) {
+                let allowed = self.scope.may_change.iter().flatten();
+                let message = format!(
+                    "`{}` has changed, but the task may change only [{}]",
+                    clip(&pointer),
+                    listing(allowed)
+                );
+                self.add_apart(
+                    subject.collection,
+                    Some(&subject.name),
+                    Some(record),
+                    out_of_scope(pointer, message, "put it back as it started".to_owned()),
+                );
+            }
+        }
+        for &(collection, row, rule) in &assessment.harm {
+            let failures = self
+                .judged
+                .judgement
+                .outcome(collection, row)
+                .into_iter()
+                .flat_map(|outcome| &outcome.failures);
+            for failure in failures.filter(|failure| failure.rule() == rule) {
+                let hint = "this record is not yours, but it had no such error before your change";
+                self.add(&Lead::Failure(collection, row, *failure)).hint = Some(hint.to_owned());
+            }
+        }
+    }
+
+    fn subject(&mut self, subject: &Subject, fired: &[Failure]) {
+        let (program, collection, rows) =
+            (self.judged.program(), subject.collection, self.stage.rows(subject));
+        if rows.is_empty() {
+            let hint = format!("write it in `{}`", self.stage.workspace().feeds[collection].pattern.text());
+            let flaw = Flaw {
+                rule: Flaw::MISSING_SUBJECT,
+                pointer: String::new(),
+                message: "this subject of the task is missing".to_owned(),
+                hint: Some(hint),
+            };
+            self.add_apart(collection, Some(&subject.name), None, flaw);
+        }
+        for &row in &rows {
+            Lead::of_state(collection, row, self.judged.judgement.state(program, collection, row))
+                .for_each(|lead| _ = self.add(&lead));
+        }
+        let (own, outcome) = (self.stage.outcome(subject, &[]), self.stage.outcome(subject, fired));
+        for failure in &outcome.failures[own.failures.len()..] {
+            let (rule, record) = (
+                &program.rules[failure.rule()],
+                rows.first().map(|row| self.judged.judgement.data.tables[collection].record(*row)),
+            );
+            let message = format!(
+                "this rule fired on the starting record, so {} must still decide",
+                rule.reviewer().unwrap_or("a person")
+            );
+            let finding = self.add_apart(
+                collection,
+                Some(&subject.name),
+                record,
+                Flaw::schema(String::new(), message, None),
+            );
+            (finding.rule, finding.layer, finding.severity) =
+                (rule.name.clone(), Layer::Hitl, Severity::Review);
+            finding.reviewer = rule.reviewer().map(str::to_owned);
+        }
+        let tally = self.count(collection, &outcome);
+        self.records.push(self.judged.result(collection, Some(subject.name.clone()), &outcome, tally));
+    }
+
+    fn keyless(&mut self, collection: CollectionId, record: &Record) {
+        let program = self.judged.program();
+        let mut flaws = self.stage.workspace().feeds[collection].framework.flaws(record);
+        if flaws.is_empty() {
+            flaws.extend(
+                program.collections[collection].key.map(|key| Flaw::missing_key(program.field_name(key))),
+            );
+        }
+        flaws.into_iter().for_each(|flaw| _ = self.add_apart(collection, None, Some(record), flaw));
+        if self.scope.open.contains(&collection) {
+            let tally = self.count(collection, &Outcome::default());
+            self.records.push(self.judged.result(collection, None, &Outcome::default(), tally));
+        }
+    }
+
+    fn count(&mut self, collection: CollectionId, outcome: &Outcome) -> Tally {
+        let tally = Tally::counter(self.judged.program(), collection)(outcome);
+        let sum = self
+            .scope
+            .open
+            .iter()
+            .position(|open| *open == collection)
+            .map_or(&mut self.named, |open| &mut self.open[open]);
+        *sum = *sum + tally;
+        tally
+    }
+
+    fn finish(self, outside: Verdict) -> Report {
+        let mut counts = [0; 3];
+        self.findings.iter().for_each(|(finding, _)| counts[finding.severity as usize] += 1);
+        let summary =
+            Summary::new(&self.stage.workspace().manifest.rewards, self.named, &self.open, outside, counts);
+        Report::new(
+            self.judged.workspace.clone(),
+            summary,
+            Body::Listed { findings: self.findings, records: self.records },
+        )
+    }
+}

@@ -1,0 +1,203 @@
+//! From revisions to rows: filters, prompts and duplicates.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::context::{Context, Group};
+use super::rows::{self, Meta};
+use super::spool::Spool;
+use super::versions::{Preference, Revision};
+use super::{PairFormat, PairOptions, PairSummary};
+use crate::episode::Stage;
+use crate::policy::Layer;
+use crate::workspace::Files;
+use crate::{Error, Number, templates};
+
+/// Where revisions come from.
+pub struct Setting<'a> {
+    pub episode: Option<String>,
+    pub task: Option<&'a str>,
+    pub prompt: &'a str,
+    pub may_change: Option<&'a [String]>,
+    pub materials: &'a Files,
+    pub policy: &'a str,
+}
+
+pub struct Exporter<'a> {
+    pub options: &'a PairOptions,
+    pub out: &'a mut dyn Write,
+    pub spool: Spool,
+    pub summary: PairSummary,
+    /// By index, the slots that its scans read, for the policy with this digest.
+    scanned: (String, Vec<Option<BTreeSet<usize>>>),
+}
+
+#[derive(Serialize)]
+struct Prompt<'a> {
+    task: &'a str,
+    guide: &'a str,
+    groups: Vec<Group<'a>>,
+    documents: Vec<Document<'a>>,
+    start: Option<String>,
+    collection: &'a str,
+    key: &'a str,
+    may_change: Option<&'a [String]>,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    name: &'a str,
+    /// `None` for a file that is not text.
+    text: Option<&'a str>,
+}
+
+impl<'a> Exporter<'a> {
+    pub fn new(options: &'a PairOptions, out: &'a mut dyn Write) -> Result<Self, Error> {
+        Ok(Self {
+            options,
+            out,
+            spool: Spool::new()?,
+            summary: PairSummary::default(),
+            scanned: Default::default(),
+        })
+    }
+
+    pub fn revision(
+        &mut self,
+        stage: &mut Stage,
+        setting: &Setting<'_>,
+        revision: &Revision<'_>,
+    ) -> Result<(), Error> {
+        let workspace = stage.judged.workspace.clone();
+        let mut rules = workspace.0.program.collections[revision.subject.collection]
+            .rules
+            .iter()
+            .map(|rule| &workspace.0.program.rules[*rule]);
+        let rubric = rules.find(|rule| rule.layer == Layer::Rubric).map(|rule| rule.name.as_str());
+        let (options, format) = (self.options, self.options.format);
+        let preference = revision.preference(rubric).filter(|preference| options.admits(preference));
+        if format.is_paired() {
+            let Some(Preference { chosen, rejected, margin, rules }) = preference else { return Ok(()) };
+            let prompt = self.prompt(stage, setting, revision, [&rejected.context, &chosen.context]);
+            let fields = format.pair(&prompt, &chosen.json, &rejected.json);
+            return self.row(
+                &prompt,
+                &[&chosen.json, &rejected.json],
+                &fields,
+                meta(&workspace.0.program, setting, revision, rules, margin),
+            );
+        }
+        if preference.is_none() && (!options.rules.is_empty() || options.min_margin.is_some()) {
+            return Ok(());
+        }
+        for version in [&revision.old, &revision.new].into_iter().flatten() {
+            let Some(label) = version
+                .accepted
+                .filter(|label| *label || format == PairFormat::Kto && !options.accepted_only)
+            else {
+                continue;
+            };
+            let (rules, margin) = preference.as_ref().map_or_else(
+                || (version.failed.iter().cloned().collect(), Number::ZERO),
+                |preference| (preference.rules.clone(), preference.margin.clone()),
+            );
+            let prompt = self.prompt(stage, setting, revision, [&version.context]);
+            let fields = format.single(&prompt, &version.json, label);
+            self.row(
+                &prompt,
+                &[&version.json],
+                &fields,
+                meta(&workspace.0.program, setting, revision, rules, margin),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn prompt<const N: usize>(
+        &mut self,
+        stage: &mut Stage,
+        setting: &Setting<'_>,
+        revision: &Revision<'_>,
+        contexts: [&Context; N],
+    ) -> String {
+        let workspace = stage.judged.workspace.clone();
+        let (program, subject) = (&workspace.0.program, revision.subject);
+        if self.scanned.0 != setting.policy {
+            self.scanned = (
+                setting.policy.to_owned(),
+                (0..program.indexes.len()).map(|index| program.scanned_slots(index)).collect(),
+            );
+        }
+        // A file of records is there as the few of them that are read.
+        let documents = setting
+            .materials
+            .iter()
+            .filter(|(name, _)| !workspace.0.feeds.iter().any(|feed| feed.pattern.matches(name)));
+        let prompt = Prompt {
+            task: setting.prompt,
+            guide: stage.guide(subject.collection),
+            groups: contexts
+                .into_iter()
+                .fold(revision.start_context.clone(), Context::and)
+                .groups(program, &self.scanned.1),
+            documents: documents
+                .map(|(name, bytes)| Document { name, text: str::from_utf8(bytes).ok().map(str::trim) })
+                .collect(),
+            start: revision.start.map(|record| record.value().to_string()),
+            collection: &program.collections[subject.collection].name,
+            key: &subject.name,
+            may_change: setting.may_change,
+        };
+        // Trainers join the answer straight on.
+        templates::render("prompt", prompt) + "\n"
+    }
+
+    fn row(
+        &mut self,
+        prompt: &str,
+        answers: &[&str],
+        fields: &[(&str, serde_json::Value)],
+        meta: Meta<'_>,
+    ) -> Result<(), Error> {
+        if !self.spool.is_new(&[&[prompt], answers].concat())? {
+            self.summary.duplicates += 1;
+            return Ok(());
+        }
+        self.summary.add(prompt, answers, &meta.rules);
+        let line = rows::line(fields, &meta).map_err(|error| Error::Io(error.into()))?;
+        if self.options.split.is_none() {
+            return self.out.write_all(&line).map_err(Error::Io);
+        }
+        let subject = format!("{}/{}", meta.collection, meta.key);
+        self.spool.hold(meta.task.unwrap_or(&subject), &subject, &line)
+    }
+}
+
+fn meta<'m>(
+    program: &'m crate::policy::Program,
+    setting: &'m Setting<'_>,
+    revision: &'m Revision<'_>,
+    rules: Vec<String>,
+    margin: Number,
+) -> Meta<'m> {
+    let (collection, key) = (&program.collections[revision.subject.collection].name, &revision.subject.name);
+    Meta {
+        episode: setting.episode.clone(),
+        task: setting.task,
+        collection,
+        key,
+        rules,
+        margin,
+        policy: setting.policy,
+    }
+}
+
+impl PairOptions {
+    fn admits(&self, preference: &Preference<'_>) -> bool {
+        (self.rules.is_empty() || preference.rules.iter().any(|rule| self.rules.contains(rule)))
+            && self.min_margin.as_ref().is_none_or(|least| preference.margin >= *least)
+            && (!self.accepted_only || preference.chosen.accepted == Some(true))
+    }
+}

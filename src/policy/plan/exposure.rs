@@ -1,0 +1,64 @@
+//! Which fields of a record are read on behalf of others, so that an edit to any other field stays its own.
+
+use std::collections::BTreeSet;
+
+use crate::facts::ShapeId;
+use crate::policy::{Aggregate, Expr, FieldRef, IndexId, Op, Program, SUBJECT, Source};
+
+impl Program {
+    fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        let of_rules = self
+            .rules
+            .iter()
+            .flat_map(|rule| [rule.body.deciding_exprs(), rule.body.wording_exprs()].concat());
+        of_rules.chain(self.indexes.iter().flat_map(|index| index.exprs()))
+    }
+
+    /// The slots of a shape that are read from anything but the subject. `None` stands for all of them.
+    pub fn exposed_slots(&self, shape: ShapeId) -> Option<BTreeSet<usize>> {
+        let mut slots = BTreeSet::new();
+        let mut note = |fields: &[FieldRef]| {
+            slots.extend(fields.iter().filter(|field| field.shape == shape).map(|field| field.slot))
+        };
+        for expr in self.exprs() {
+            expr.visit(|expr| match expr {
+                Expr::Path(var, fields) if *var != SUBJECT => note(fields),
+                Expr::Apply(Op::Field(field), _) => note(&[*field]),
+                _ => {}
+            });
+        }
+        (!self.reads_whole_records).then_some(slots)
+    }
+
+    /// The slots that an index's keys and scans read of its records. `None` if a scan passes records on whole.
+    pub fn scanned_slots(&self, index: IndexId) -> Option<BTreeSet<usize>> {
+        let plan = &self.indexes[index];
+        let own_fields =
+            plan.keys.iter().flat_map(Expr::fields_read).chain(self.collections[plan.collection].key);
+        let shape = self.collections[plan.collection].shape;
+        let mut slots: Vec<_> =
+            own_fields.filter(|field| field.shape == shape).map(|field| Some(field.slot)).collect();
+        for expr in self.exprs() {
+            expr.visit(|expr| {
+                let Expr::Scan(scan) = expr else { return };
+                let over_index = scan
+                    .loops
+                    .iter()
+                    .filter(|each| matches!(&each.source, Source::Group(probe) if probe.index == index));
+                for each in over_index {
+                    let counted = scan.aggregate == Aggregate::Count && scan.element == Expr::var(each.var);
+                    scan.children().skip(counted.into()).for_each(|child| {
+                        child.visit(|expr| {
+                            if let Expr::Path(var, fields) = expr
+                                && *var == each.var
+                            {
+                                slots.push(fields.first().map(|field| field.slot));
+                            }
+                        });
+                    });
+                }
+            });
+        }
+        slots.into_iter().collect()
+    }
+}

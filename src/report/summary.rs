@@ -1,0 +1,66 @@
+//! A report's totals.
+
+use std::fmt;
+
+use crate::diagnostic::{Severity, plural};
+use crate::engine::{Rewards, Tally};
+use crate::{Number, Verdict};
+
+#[derive(Clone)]
+pub struct Summary {
+    pub verdict: Verdict,
+    pub points: Number,
+    pub max_points: Number,
+    /// Of every subject.
+    pub tally: Tally,
+    /// By severity.
+    pub findings: [usize; 3],
+}
+
+impl Summary {
+    /// `summed` adds its points, and each of `averaged` its mean. `outside` is the verdict of the
+    /// findings that are no subject's own.
+    pub fn new(
+        rewards: &Rewards,
+        summed: Tally,
+        averaged: &[Tally],
+        outside: Verdict,
+        findings: [usize; 3],
+    ) -> Self {
+        let total = |points: &dyn Fn(&Tally) -> Number| {
+            let mean = |tally: &Tally| points(tally).div(&(tally.subjects().max(1) as i64).into());
+            let total = averaged.iter().try_fold(points(&summed), |total, tally| total.add(&mean(tally)?));
+            total.unwrap_or_else(|_| unreachable!("rewards are bounded"))
+        };
+        let earned = |tally: &Tally| {
+            if outside == Verdict::Reject { tally.without_scores() } else { *tally }.points(rewards)
+        };
+        let tally = averaged.iter().fold(summed, |sum, tally| sum + *tally);
+        Self {
+            verdict: tally.worst().max(outside),
+            points: total(&earned),
+            max_points: total(&|tally| tally.max_points(rewards)),
+            tally,
+            findings,
+        }
+    }
+
+    pub fn all_findings(&self) -> usize {
+        self.findings.iter().sum()
+    }
+}
+
+impl fmt::Display for Summary {
+    /// All but the verdict.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [accepted, waiting, rejected] =
+            [Verdict::Accept, Verdict::Review, Verdict::Reject].map(|verdict| self.tally.count(verdict));
+        let [errors, reviews, warnings] = [Severity::Error, Severity::Review, Severity::Warning]
+            .map(|severity| plural(self.findings[severity as usize], severity.as_str()));
+        let [points, max_points, quality] = [&self.points, &self.max_points, &self.tally.quality()]
+            .map(|number| number.round(4).unwrap_or(Number::ZERO));
+        let records = plural(self.tally.subjects() as usize, "record");
+        write!(f, "{records} ({accepted} accepted, {waiting} for review, {rejected} rejected); ")?;
+        write!(f, "{errors}, {reviews}, {warnings}; {points} of {max_points} points; quality {quality}")
+    }
+}

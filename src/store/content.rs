@@ -1,0 +1,117 @@
+//! Sets of files, kept once by their content.
+
+use blake3::Hash;
+use fastcdc::v2020::FastCDC;
+use rusqlite::{OptionalExtension, params};
+
+use super::{Store, damaged};
+use crate::Error;
+use crate::workspace::{self, Files};
+
+pub type SnapshotId = i64;
+
+/// The least, usual and greatest size of a chunk.
+const CHUNK: (usize, usize, usize) = (16 << 10, 64 << 10, 256 << 10);
+
+pub struct Snapshot {
+    pub files: Files,
+    /// In the order of the files.
+    digests: Vec<Hash>,
+}
+
+impl Snapshot {
+    pub fn new(files: Files) -> Self {
+        let digests = files.values().map(|bytes| blake3::hash(bytes)).collect();
+        Self { files, digests }
+    }
+
+    pub fn digest(&self) -> Hash {
+        self.digest_of(|_| true)
+    }
+
+    /// Tells one version of the manifest, frameworks and policies from another.
+    pub fn policy(&self) -> String {
+        self.digest_of(workspace::is_definition).to_hex()[..32].to_owned()
+    }
+
+    fn digest_of(&self, wanted: impl Fn(&str) -> bool) -> Hash {
+        let mut hasher = blake3::Hasher::new();
+        for (name, digest) in self.files.keys().zip(&self.digests).filter(|(name, _)| wanted(name)) {
+            hasher.update(blake3::hash(name.as_bytes()).as_bytes()).update(digest.as_bytes());
+        }
+        hasher.finalize()
+    }
+}
+
+impl Store {
+    pub fn put_snapshot(&self, snapshot: &Snapshot) -> Result<SnapshotId, Error> {
+        let digest = snapshot.digest();
+        let mut find = self.0.prepare_cached("SELECT id FROM snapshots WHERE digest = ?")?;
+        if let Some(id) = find.query_row([digest.as_bytes()], |row| row.get(0)).optional()? {
+            return Ok(id);
+        }
+        let id = self
+            .0
+            .prepare_cached("INSERT INTO snapshots (digest) VALUES (?)")?
+            .insert([digest.as_bytes()])?;
+        for ((name, bytes), digest) in snapshot.files.iter().zip(&snapshot.digests) {
+            self.put_file(digest, bytes)?;
+            self.0.prepare_cached("INSERT INTO snapshot_files VALUES (?, ?, ?)")?.execute(params![
+                id,
+                name,
+                digest.as_bytes()
+            ])?;
+        }
+        Ok(id)
+    }
+
+    fn put_file(&self, digest: &Hash, bytes: &[u8]) -> Result<(), Error> {
+        if self.0.prepare_cached("SELECT 1 FROM files WHERE digest = ?")?.exists([digest.as_bytes()])? {
+            return Ok(());
+        }
+        let mut put_chunk =
+            self.0.prepare_cached("INSERT INTO chunks VALUES (?, ?) ON CONFLICT DO NOTHING")?;
+        let mut chunks = Vec::new();
+        for chunk in FastCDC::new(bytes, CHUNK.0, CHUNK.1, CHUNK.2) {
+            let chunk = &bytes[chunk.offset..][..chunk.length];
+            let digest = blake3::hash(chunk);
+            put_chunk.execute(params![digest.as_bytes(), chunk])?;
+            chunks.extend(digest.as_bytes());
+        }
+        self.0
+            .prepare_cached("INSERT INTO files VALUES (?, ?)")?
+            .execute(params![digest.as_bytes(), chunks])?;
+        Ok(())
+    }
+
+    pub fn snapshot_digest(&self, id: SnapshotId) -> Result<Hash, Error> {
+        let digest: [u8; 32] = self
+            .0
+            .prepare_cached("SELECT digest FROM snapshots WHERE id = ?")?
+            .query_row([id], |row| row.get(0))?;
+        Ok(digest.into())
+    }
+
+    /// The files, checked against their digest.
+    pub fn snapshot(&self, id: SnapshotId) -> Result<Snapshot, Error> {
+        let mut list = self.0.prepare_cached(
+            "SELECT name, chunks FROM snapshot_files JOIN files ON file = digest WHERE snapshot = ?",
+        )?;
+        let mut get_chunk = self.0.prepare_cached("SELECT bytes FROM chunks WHERE digest = ?")?;
+        let read = |row: &rusqlite::Row<'_>| {
+            let mut bytes = Vec::new();
+            for digest in row.get_ref(1)?.as_blob()?.chunks(blake3::OUT_LEN) {
+                get_chunk.query_row([digest], |chunk| {
+                    chunk.get_ref(0)?.as_blob().map(|chunk| bytes.extend(chunk)).map_err(Into::into)
+                })?;
+            }
+            Ok((row.get(0)?, bytes.into()))
+        };
+        let snapshot = Snapshot::new(list.query_map([id], read)?.collect::<Result<_, _>>()?);
+        if snapshot.digest() == self.snapshot_digest(id)? {
+            Ok(snapshot)
+        } else {
+            Err(damaged("a snapshot no longer has its content"))
+        }
+    }
+}
