@@ -47,13 +47,21 @@ fn check_required(schema: Schema<'_>, diagnostics: &mut Diagnostics) {
 }
 
 pub fn check<'a>(documents: Documents<'a>, schema: Schema<'a>, diagnostics: &mut Diagnostics) {
-    check_required(schema, diagnostics);
+    walk(documents, schema, true, diagnostics);
+}
+
+/// A schema that is only tested, as under `not`, may be one that nothing passes.
+fn walk<'a>(documents: Documents<'a>, schema: Schema<'a>, binding: bool, diagnostics: &mut Diagnostics) {
+    if binding {
+        check_required(schema, diagnostics);
+    }
     for member in schema.tree.members() {
         let (keyword, value) = (member.name.as_ref(), schema.at(&member.value));
+        let binding = binding && !["not", "if", "anyOf", "oneOf"].contains(&keyword);
         if HOLD_NAMED_SCHEMAS.contains(&keyword) {
-            value.members().for_each(|(_, inner)| check(documents, inner, diagnostics));
+            value.members().for_each(|(_, inner)| walk(documents, inner, binding, diagnostics));
         } else if HOLD_SCHEMAS.contains(&keyword) {
-            value.elements().chain([value]).for_each(|inner| check(documents, inner, diagnostics));
+            value.elements().chain([value]).for_each(|inner| walk(documents, inner, binding, diagnostics));
         } else if keyword == "$ref" {
             diagnostics.keep(documents.resolve(value));
         } else if keyword == "type" {

@@ -18,7 +18,7 @@ const HEADER_ROWS: usize = 50;
 
 pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable> {
     if text.trim().is_empty() {
-        return Err(Unreadable::at(0, "the file is empty"));
+        return Err(Unreadable::empty_file());
     }
     let (separator, header, start) = find_header(text, target)?;
     let columns = Columns::new(&header, target)?;

@@ -57,7 +57,7 @@ pub fn read_document(source: &Source, target: Target<'_>) -> Result<Parsed, Unre
             let problem = Unreadable::at(parser.offset(), "expected a JSON list of records, or one record");
             return Err(problem.with_hint("write only the JSON, starting with `[` or `{`"));
         }
-        Err(_) => return Err(Unreadable::at(0, "the file is empty")),
+        Err(_) => return Err(Unreadable::empty_file()),
     };
     if framing == Framing::Array
         && parser.jiter.known_array().map_err(|error| parser.explain(error))?.is_none()

@@ -12,6 +12,8 @@ use crate::diagnostic::{Diagnostic, Excerpt, Location, Position, SourceFile};
 use crate::facts::Record;
 use crate::limits;
 
+const EMPTY_FILE: &str = "the file is empty";
+
 /// JSON larger than this is read a window at a time.
 const RESIDENT_BYTES: u64 = 4 << 20;
 
@@ -49,10 +51,14 @@ pub struct Unreadable {
 }
 
 impl Unreadable {
+    pub fn empty_file() -> Self {
+        Self::at(0, EMPTY_FILE)
+    }
+
     const MISSING: &str = "the file is missing";
 
     pub fn is_empty_file(&self) -> bool {
-        self.message == "the file is empty"
+        self.message == EMPTY_FILE
     }
 
     pub fn is_missing_file(&self) -> bool {

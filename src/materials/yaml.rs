@@ -28,7 +28,7 @@ pub fn parse_tree(text: &str) -> Result<Tree<'_>, Unreadable> {
 /// Reads documents that are each a list of records, or one record.
 pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable> {
     if text.trim().is_empty() {
-        return Err(Unreadable::at(0, "the file is empty"));
+        return Err(Unreadable::empty_file());
     }
     let pieces = split_list(text);
     // A piece that is no list, or that fails on its own (an alias may reach back into another),

@@ -7,6 +7,7 @@ mod clauses;
 #[cfg(feature = "cli")]
 mod commands;
 mod confinement;
+mod episodes;
 mod expressions;
 mod known_faults;
 mod library;

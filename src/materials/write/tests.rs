@@ -169,8 +169,7 @@ fn awkward_text_survives_writing_and_splicing() {
         changes.push((key_of(&old[random(4)]).unwrap(), None));
         for name in ["a.json", "a.jsonl", "a.yaml", "a.csv", "a.tsv"] {
             let bytes = write_records(name, old, fixture.target()).unwrap();
-            let back =
-                read_file(&Input::Held(Some(bytes.clone().into())), name.into(), None, fixture.target());
+            let back = read_file(&Input::Held(Some(bytes.clone().into())), name.into(), 0, fixture.target());
             assert!(back.records.iter().map(Record::value).eq(old.iter().map(Record::value)), "{name}");
             splice(name, &bytes, fixture.target(), &key_of, &changes).unwrap();
         }

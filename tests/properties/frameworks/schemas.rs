@@ -160,10 +160,12 @@ impl Writer<'_> {
         let from = if !self.plain && self.dice.percent(10) { &FIELDS } else { names };
         let required: Vec<_> = from.iter().filter(|_| self.dice.percent(35)).collect();
         let mut schema = json!({"properties": fields, "required": required});
-        if self.dice.percent(40) {
+        // Closed to a field that it requires, a framework would not load.
+        if self.dice.percent(40) && required.iter().all(|name| names.contains(name)) {
             schema["additionalProperties"] = self.dice.percent(20).into();
         }
-        let keyword = self.dice.pick(&["additionalProperties", "unevaluatedProperties"]);
+        let closing = ["unevaluatedProperties", "additionalProperties"];
+        let keyword = self.dice.pick(&closing[..if from == names { 2 } else { 1 }]);
         self.sometimes(&mut schema, keyword, |this| {
             if this.dice.percent(50) { json!(false) } else { this.child(1) }
         });

@@ -3,6 +3,7 @@
 pub mod ast;
 pub mod data;
 pub mod generate;
+mod live;
 pub mod naive;
 mod print;
 mod regressions;

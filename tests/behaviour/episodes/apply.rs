@@ -1,0 +1,48 @@
+//! Accepted work goes into `outputs/`, and nothing else there changes.
+
+use super::{Attempt, HALF_MENDED, ITEMS, MENDED, office};
+use crate::support::Sample;
+
+fn outputs(office: &Sample) -> String {
+    std::fs::read_to_string(office.join("outputs/items.json")).unwrap()
+}
+
+#[test]
+fn the_frozen_version_is_applied_once_and_other_records_keep_their_bytes() {
+    let office = office();
+    let mut attempt = Attempt::new(&office, "a");
+    attempt.submit(MENDED);
+    attempt.write("[]");
+    assert_eq!(attempt.apply(), Ok(1));
+    let text = outputs(&office);
+    assert!(text.ends_with(&ITEMS[ITEMS.find("},").unwrap()..]), "{text}");
+    let records: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(records[0], serde_json::json!({"id": "A", "n": 1, "t": "a"}));
+    assert!(attempt.apply().unwrap_err().contains("already"));
+}
+
+#[test]
+fn open_and_rejected_work_is_refused() {
+    let office = office();
+    let mut attempt = Attempt::new(&office, "a");
+    attempt.step(MENDED);
+    assert!(attempt.apply().unwrap_err().contains("is open"));
+    attempt.submit(HALF_MENDED);
+    assert!(attempt.apply().unwrap_err().contains("is rejected"));
+    assert_eq!(outputs(&office), ITEMS);
+}
+
+#[test]
+fn work_that_would_undo_or_break_a_later_change_is_refused() {
+    for (from, to, why) in
+        [(r#""n": 0"#, r#""n": 7"#, "changed in"), (r#""t": "b""#, r#""t": "a""#, "own_text")]
+    {
+        let office = office();
+        let mut attempt = Attempt::new(&office, "a");
+        attempt.submit(MENDED);
+        let office = office.edit("outputs/items.json", from, to);
+        let refusal = attempt.apply().unwrap_err();
+        assert!(refusal.contains(why), "{refusal}");
+        assert_eq!(outputs(&office), ITEMS.replace(from, to));
+    }
+}
