@@ -145,7 +145,7 @@ fn differences(judged: &Judged, before: &Before, general: Vec<Lead>) -> (Vec<Lea
     let program = judged.program();
     let (mut gone, mut new) = (Vec::new(), Vec::new());
     let mut compare = |old: Vec<Lead>, now: Vec<Lead>| {
-        let name = |lead: &Lead| (lead.heading(program), lead.collection());
+        let name = |lead: &Lead| (lead.heading(program).0, lead.collection());
         let [old_names, names] = [&old, &now].map(|leads| leads.iter().map(name).collect::<BTreeSet<_>>());
         gone.extend(old.into_iter().filter(|lead| !names.contains(&name(lead))));
         new.extend(now.into_iter().filter(|lead| !old_names.contains(&name(lead))));

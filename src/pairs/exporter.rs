@@ -6,6 +6,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::context::{Context, Group};
+use super::filters::Names;
 use super::rows::{self, Meta};
 use super::spool::Spool;
 use super::versions::{Preference, Revision};
@@ -30,6 +31,7 @@ pub struct Exporter<'a> {
     pub out: &'a mut dyn Write,
     pub spool: Spool,
     pub summary: PairSummary,
+    pub names: Names,
     /// By index, the slots that its scans read, for the policy with this digest.
     scanned: (String, Vec<Option<BTreeSet<usize>>>),
 }
@@ -60,6 +62,7 @@ impl<'a> Exporter<'a> {
             out,
             spool: Spool::new()?,
             summary: PairSummary::default(),
+            names: Names::default(),
             scanned: Default::default(),
         })
     }

@@ -3,6 +3,7 @@
 mod context;
 mod exporter;
 mod files;
+mod filters;
 mod rows;
 mod sources;
 mod spool;
@@ -85,6 +86,7 @@ impl Environment {
             Some(folder) => exporter.drafts(self, folder)?,
             None => self.read(|store, stages| exporter.episodes(store, stages))?,
         }
+        exporter.names.check(options)?;
         let Exporter { spool, mut summary, out, .. } = exporter;
         summary.test_rows = options.split.map(|split| spool.deal(split, out, test)).transpose()?;
         Ok(summary)

@@ -22,10 +22,13 @@ impl Exporter<'_> {
         // The last versions of episodes that had the same task, start and snapshot, and so the same prompts.
         let mut rivals = (None, Vec::<(Files, Draft)>::new());
         store.each_episode(|episode| {
+            self.names.agents.insert(episode.agent.clone());
+            self.names.tasks.insert(episode.task.id.clone());
             if !wanted(&options.agents, &episode.agent) || !wanted(&options.tasks, &episode.task.id) {
                 return Ok(());
             }
             let stage = stages.of(store, &episode)?;
+            self.names.add_rules(&stage.workspace().program);
             let (scope, materials) = (
                 Scope::new(&stage.workspace().program, &episode.task)?,
                 store.snapshot(episode.materials)?.files,
@@ -87,6 +90,8 @@ impl Exporter<'_> {
             )
             .into());
         }
+        self.names.add_rules(&workspace.0.program);
+        self.names.tasks.extend(tasks.iter().map(|task| task.id.clone()));
         let mut task_of = HashMap::default();
         for task in tasks.iter().rev() {
             task_of.extend(

@@ -127,3 +127,11 @@ fn drafts_pair_with_the_outputs_without_a_store() {
     assert_eq!((rows.len(), side(&rows[0], "chosen")), (1, MENDED.parse().unwrap()));
     assert!(!office.join(".iwe").exists());
 }
+
+#[test]
+fn a_misspelt_filter_is_an_error() {
+    let mut options = PairOptions::default();
+    options.rules = vec!["positiv".into()];
+    let error = Environment::new(worked(&[&[MENDED]]).path()).write_pairs(&options, Vec::new()).unwrap_err();
+    assert!(error.to_string().contains("no rule `positiv`"), "{error}");
+}
