@@ -164,7 +164,8 @@ impl Replayer<'_> {
         let scope = match Scope::new(&stage.workspace().program, &episode.task) {
             Ok(scope) => scope,
             Err(reason) => {
-                return Ok(self.replay.skipped.push((episode.id.to_string(), reason.message().to_owned())));
+                self.replay.skipped.push((episode.id.to_string(), reason.message().to_owned()));
+                return Ok(());
             }
         };
         let start = stage.read(store.outputs(episode.id, 0)?);

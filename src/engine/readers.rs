@@ -29,7 +29,7 @@ pub struct Read {
 
 enum Set {
     One(Reader),
-    #[expect(clippy::box_collection, reason = "most keys have one reader, and should not pay for a set")]
+    /// Boxed, since most keys have one reader and should not pay for a set.
     Many(Box<HashSet<Reader>>),
 }
 

@@ -143,7 +143,7 @@ impl Environment {
 
         let done = row.state != State::Open;
         let verdict = if row.state == State::Waiting { Verdict::Review } else { row.verdict };
-        let ending = done.then(|| Ending {
+        let ending = done.then_some(Ending {
             verdict,
             total: row.total,
             payment: Payment { amount: Number::ZERO, status: PaymentStatus::None },
