@@ -22,7 +22,16 @@ const KEPT_BYTES: usize = 8 << 20;
 
 /// NFKC, case folded, without spaces and punctuation.
 pub fn normalize(text: &str) -> String {
-    let folded: String = text.nfkc().default_case_fold().nfkc().collect();
+    // Unified ideographs have no case and compose with nothing, so only what lies between them is folded.
+    let is_ideograph = |character: char| ('\u{4e00}'..='\u{9fff}').contains(&character);
+    let mut folded = String::with_capacity(text.len());
+    for piece in text.split_inclusive(is_ideograph) {
+        let between = piece.trim_end_matches(is_ideograph);
+        if !between.is_empty() {
+            folded.extend(between.nfkc().default_case_fold().nfkc());
+        }
+        folded.push_str(&piece[between.len()..]);
+    }
     IGNORED.replace_all(&folded, "").into_owned()
 }
 

@@ -89,7 +89,12 @@ impl Environment {
                 "the manifest has changed; start the task again",
             ));
         }
-        subjects.retain(|subject| as_json(&stage.original(subject)) != as_json(frozen.records(subject)));
+        subjects.retain(|subject| {
+            // A flaw, such as a repeated field, does not show in a record's value.
+            let original = stage.original(subject);
+            original.iter().any(|record| record.flaws().len() > 0)
+                || as_json(&original) != as_json(frozen.records(subject))
+        });
         check_unchanged(stage, &subjects, &origin)?;
         check_harmless(stage, &subjects, &frozen)?;
 
@@ -189,14 +194,7 @@ fn spliced(stage: &Stage, present: &Files, subjects: &[Subject], frozen: &Draft)
                 target,
             ),
         };
-        Ok((
-            name.clone(),
-            bytes
-                .map_err(|reason| {
-                    refusal(format!("`{name}` cannot take these records: {reason}"), "nothing was written")
-                })?
-                .into(),
-        ))
+        Ok((name.clone(), bytes.map_err(|reason| refusal(reason, "nothing was written"))?.into()))
     };
     changes.into_iter().map(splice).collect()
 }

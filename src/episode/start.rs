@@ -58,6 +58,7 @@ impl Environment {
         }
         let outputs = cut_down(stage, &scope, &whole)?;
         let start = stage.read(outputs.clone());
+        check_faithful(&whole, &start)?;
         let report = stage.report(&scope, &start, &start);
         let origin = origin_of(stage, &scope.subjects(&start, &start, |_| false));
         let parts = Part::all(stage, &scope);
@@ -236,6 +237,22 @@ fn cut_down(stage: &Stage, scope: &Scope, whole: &Draft) -> Result<Files, Diagno
         Ok((name, bytes.into()))
     };
     files.into_iter().map(write).collect()
+}
+
+/// A value that could not be read cannot be copied, and must not come out as a harmless null.
+fn check_faithful(whole: &Draft, start: &Draft) -> Result<(), Diagnostic> {
+    for (subject, source) in &start.keys {
+        let copied: Vec<_> = start.records(subject).iter().flat_map(Record::flaws).collect();
+        let mut flaws = whole.records(subject).iter().flat_map(Record::flaws);
+        if let Some(lost) = flaws.find(|flaw| copied.iter().all(|copy| copy.pointer != flaw.pointer)) {
+            let (key, pointer) = (clip(&subject.name), clip(&lost.pointer));
+            let message =
+                format!("`{pointer}` of `{key}` in `{}` cannot be copied: {}", source.name, lost.message);
+            let help = "mend that value where the task starts from, and start again".to_owned();
+            return Err(Diagnostic::error("task", message).with_help(help));
+        }
+    }
+    Ok(())
 }
 
 fn write_folder(folder: &Path, outputs: &Files, brief: &str) -> io::Result<()> {

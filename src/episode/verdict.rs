@@ -7,7 +7,7 @@ use crate::diagnostic::{clip, listing};
 use crate::engine::{Failure, Outcome, Tally};
 use crate::facts::{Flaw, Record};
 use crate::policy::CollectionId;
-use crate::report::{Body, Excerpted, Judged, Lead, Narrator, Summary};
+use crate::report::{Averaged, Body, Excerpted, Judged, Lead, Narrator, Summary};
 use crate::workspace::FileProblem;
 use crate::{Finding, Layer, RecordResult, Report, Severity, Verdict};
 
@@ -34,13 +34,13 @@ impl Stage {
         sheet.outside_errors(&assessment, start, current);
         let outside = Verdict::of(sheet.findings.iter().map(|(finding, _)| finding.severity));
         for (subject, fired) in assessment.subjects.iter().zip(&assessment.fired) {
-            sheet.subject(subject, fired);
+            sheet.subject(subject, fired, !start.records(subject).is_empty());
         }
         for (collection, record) in &current.keyless {
             sheet.keyless(*collection, record);
         }
         // Writing nothing earns none of the points that a record could.
-        empty.into_iter().for_each(|collection| _ = sheet.count(collection, &Outcome::default()));
+        empty.into_iter().for_each(|collection| _ = sheet.count(collection, &Outcome::default(), false));
         sheet.finish(outside)
     }
 }
@@ -68,7 +68,7 @@ struct Sheet<'s> {
     records: Vec<RecordResult>,
     named: Tally,
     /// By open collection.
-    open: Vec<Tally>,
+    open: Vec<Averaged>,
 }
 
 impl<'s> Sheet<'s> {
@@ -76,7 +76,7 @@ impl<'s> Sheet<'s> {
         let judged = &stage.judged;
         let (named, open) = (
             Tally::of_workspace(judged.program(), &judged.judgement.failures),
-            vec![Tally::default(); scope.open.len()],
+            vec![Averaged::default(); scope.open.len()],
         );
         Self {
             stage,
@@ -161,7 +161,7 @@ impl<'s> Sheet<'s> {
         }
     }
 
-    fn subject(&mut self, subject: &Subject, fired: &[Failure]) {
+    fn subject(&mut self, subject: &Subject, fired: &[Failure], is_starting: bool) {
         let (program, collection, rows) =
             (self.judged.program(), subject.collection, self.stage.rows(subject));
         if rows.is_empty() {
@@ -198,7 +198,7 @@ impl<'s> Sheet<'s> {
                 (rule.name.clone(), Layer::Hitl, Severity::Review);
             finding.reviewer = rule.reviewer().map(str::to_owned);
         }
-        let tally = self.count(collection, &outcome);
+        let tally = self.count(collection, &outcome, is_starting);
         self.records.push(self.judged.result(collection, Some(subject.name.clone()), &outcome, tally));
     }
 
@@ -212,20 +212,23 @@ impl<'s> Sheet<'s> {
         }
         flaws.into_iter().for_each(|flaw| _ = self.add_apart(collection, None, Some(record), flaw));
         if self.scope.open.contains(&collection) {
-            let tally = self.count(collection, &Outcome::default());
+            let tally = self.count(collection, &Outcome::default(), false);
             self.records.push(self.judged.result(collection, None, &Outcome::default(), tally));
         }
     }
 
-    fn count(&mut self, collection: CollectionId, outcome: &Outcome) -> Tally {
+    fn count(&mut self, collection: CollectionId, outcome: &Outcome, is_starting: bool) -> Tally {
         let tally = Tally::counter(self.judged.program(), collection)(outcome);
-        let sum = self
-            .scope
-            .open
-            .iter()
-            .position(|open| *open == collection)
-            .map_or(&mut self.named, |open| &mut self.open[open]);
-        *sum = *sum + tally;
+        match self.scope.open.iter().position(|open| *open == collection) {
+            None => self.named = self.named + tally,
+            Some(open) => {
+                let Averaged { all, starting } = &mut self.open[open];
+                *all = *all + tally;
+                if is_starting {
+                    *starting = *starting + tally;
+                }
+            }
+        }
         tally
     }
 

@@ -16,7 +16,7 @@ pub use body::{Body, Excerpted};
 pub use finding::{Finding, RecordResult};
 pub use judged::Judged;
 pub use leads::{Lead, Narrator};
-pub use summary::Summary;
+pub use summary::{Averaged, Summary};
 
 use crate::{Error, Number, Severity, Verdict, Workspace};
 

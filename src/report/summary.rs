@@ -17,25 +17,36 @@ pub struct Summary {
     pub findings: [usize; 3],
 }
 
+/// Subjects that count as their mean.
+#[derive(Clone, Copy, Default)]
+pub struct Averaged {
+    pub all: Tally,
+    /// Those that were there at the start. The mean never passes theirs, or padding would raise it.
+    pub starting: Tally,
+}
+
 impl Summary {
     /// `summed` adds its points, and each of `averaged` its mean. `outside` is the verdict of the
     /// findings that are no subject's own.
     pub fn new(
         rewards: &Rewards,
         summed: Tally,
-        averaged: &[Tally],
+        averaged: &[Averaged],
         outside: Verdict,
         findings: [usize; 3],
     ) -> Self {
         let total = |points: &dyn Fn(&Tally) -> Number| {
             let mean = |tally: &Tally| points(tally).div(&(tally.subjects().max(1) as i64).into());
-            let total = averaged.iter().try_fold(points(&summed), |total, tally| total.add(&mean(tally)?));
+            let total = averaged.iter().try_fold(points(&summed), |total, Averaged { all, starting }| {
+                let most = if starting.subjects() == 0 { all } else { starting };
+                total.add(&mean(all)?.min(mean(most)?))
+            });
             total.unwrap_or_else(|_| unreachable!("rewards are bounded"))
         };
         let earned = |tally: &Tally| {
             if outside == Verdict::Reject { tally.without_scores() } else { *tally }.points(rewards)
         };
-        let tally = averaged.iter().fold(summed, |sum, tally| sum + *tally);
+        let tally = averaged.iter().fold(summed, |sum, averaged| sum + averaged.all);
         Self {
             verdict: tally.worst().max(outside),
             points: total(&earned),

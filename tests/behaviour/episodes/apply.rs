@@ -1,6 +1,6 @@
 //! Accepted work goes into `outputs/`, and nothing else there changes.
 
-use super::{Attempt, HALF_MENDED, ITEMS, MENDED, office};
+use super::{Attempt, HALF_MENDED, ITEMS, MENDED, office, open_office};
 use crate::support::Sample;
 
 fn outputs(office: &Sample) -> String {
@@ -45,4 +45,13 @@ fn work_that_would_undo_or_break_a_later_change_is_refused() {
         assert!(refusal.contains(why), "{refusal}");
         assert_eq!(outputs(&office), ITEMS.replace(from, to));
     }
+}
+
+#[test]
+fn a_repair_that_leaves_the_value_as_it_was_read_is_applied() {
+    let office = open_office().items(r#"[{"id": "A", "n": 1, "t": "a", "k": 1, "k": 1}]"#);
+    let mut attempt = Attempt::new(&office, "a");
+    attempt.submit(r#"[{"id": "A", "n": 1, "t": "a", "k": 1}]"#);
+    assert_eq!(attempt.apply(), Ok(1));
+    assert_eq!(office.check().verdict(), iwe::Verdict::Accept);
 }

@@ -94,3 +94,14 @@ fn escalating() {
     let step = attempt.environment.escalate(&attempt.started.episode, "unsure").unwrap();
     assert_eq!(ending(&step), (Review, honest() - 50.0));
 }
+
+#[test]
+fn padding_where_the_agent_names_the_subjects() {
+    let rubric = "rubric size for i in items { criterion full 100 = min((i.n ?? 0) / 10, 1) }";
+    let end = |items| {
+        let office = office().policy(rubric).items(r#"[{"id": "A", "n": 9}]"#);
+        ending(&Attempt::new(&office, "any").submit(items))
+    };
+    assert_eq!(end(r#"[{"id": "A", "n": 9}, {"id": "X", "n": 10}]"#), (Accept, 0.0));
+    assert_eq!(end(r#"[{"id": "A", "n": 10}]"#), (Accept, 60.0));
+}

@@ -25,6 +25,7 @@ const TASKS: &str = "
 - { id: b, prompt: Mend B., subjects: { items: [B] } }
 - { id: large, prompt: Mend C., subjects: { items: [C] } }
 - { id: only-n, prompt: Mend A's number., subjects: { items: [A] }, may_change: [/n] }
+- { id: any, prompt: Mend them all., subjects: { items: '*' } }
 - { id: long, prompt: Mend A at leisure., subjects: { items: [A] }, max_steps: 1000 }
 ";
 
@@ -40,6 +41,11 @@ const MENDED: &str = r#"[{"id": "A", "n": 1, "t": "a"}]"#;
 
 fn office() -> Sample {
     Sample::new().policy(POLICY).items(ITEMS).file("tasks/all.yaml", TASKS)
+}
+
+/// Its framework allows fields that it does not declare.
+fn open_office() -> Sample {
+    office().edit("frameworks/item.yaml", "additionalProperties: false", "")
 }
 
 /// One episode, worked by a script.

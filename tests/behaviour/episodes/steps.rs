@@ -2,7 +2,7 @@
 
 use iwe::{Environment, Number, Verdict};
 
-use super::{Attempt, BROKEN, HALF_MENDED, MENDED, POLICY, ending, office, rules};
+use super::{Attempt, BROKEN, HALF_MENDED, MENDED, POLICY, ending, office, open_office, rules};
 
 #[test]
 fn a_reward_is_the_change_in_points_and_others_errors_are_not_the_agents() {
@@ -91,4 +91,20 @@ fn inside_an_episodes_folder_commands_need_no_arguments() {
     assert_eq!(inside("step --format json").json()["reward"], 102);
     assert_eq!(inside("submit --format json").json()["return"], 152);
     assert_eq!([inside("step").code, inside("apply").code], [2, 0]);
+}
+
+#[test]
+fn a_starting_value_that_cannot_be_read_is_not_dropped() {
+    let office = open_office().items(r#"[{"id": "A", "n": 1, "t": "a", "big": 1e400}]"#);
+    let error = Environment::new(office.path()).start("a", "script").unwrap_err().to_string();
+    assert!(error.contains("`/big` of `A`"), "{error}");
+}
+
+#[test]
+fn coverage_by_material_record_lets_outputs_be_filled_a_task_at_a_time() {
+    let covered = "assertion covered for o in owners { require any(i.owner == o.id for i in items) }";
+    let office = office().policy(covered).items("[]");
+    let mut attempt = Attempt::new(&office, "a");
+    assert_eq!(ending(&attempt.submit(r#"[{"id": "A", "owner": "O1"}]"#)).0, Verdict::Accept);
+    assert_eq!(attempt.apply(), Ok(1));
 }
