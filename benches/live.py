@@ -29,6 +29,7 @@ def main() -> None:
         print(f"| {projects:,} | {name} | {edit_microseconds(output):,.1f} |")
     sys.stdout.flush()
     subprocess.run([LIVE, "--steps"], check=True)
+    subprocess.run([LIVE, "--episodes", workspace(100_000)], check=True)
 
 
 if __name__ == "__main__":

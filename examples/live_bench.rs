@@ -1,6 +1,7 @@
 //! Times an agent's inner loop. Build it with `--release`.
 //!
 //! - `live_bench WORKSPACE` times `Checker` edits, on a workspace from `benches/ict/generate.py`.
+//! - `live_bench --episodes WORKSPACE` gives such a workspace a task, and weighs the store of many episodes.
 //! - `live_bench --steps` times recorded steps beside bare durable commits. Both are written under
 //!   `TMPDIR`, which must be on a real disk for a commit to cost anything.
 
@@ -15,6 +16,7 @@ use serde_json::Value;
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const EDITS: usize = 2000;
+const EPISODES: usize = 1000;
 const STEPS: usize = 500;
 /// Over the limit, as in the Pydantic loop.
 const TOO_MANY_VCPUS: usize = 20_000;
@@ -23,8 +25,9 @@ const ICT_REVIEW: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/workspaces/ict-re
 fn main() -> Result<()> {
     match env::args().skip(1).collect::<Vec<_>>().as_slice() {
         [flag] if flag == "--steps" => steps(),
+        [flag, folder] if flag == "--episodes" => episodes(Path::new(folder)),
         [folder] if !folder.starts_with('-') => edits(Path::new(folder)),
-        _ => Err("usage: live_bench WORKSPACE | --steps".into()),
+        _ => Err("usage: live_bench WORKSPACE | --episodes WORKSPACE | --steps".into()),
     }
 }
 
@@ -52,6 +55,26 @@ fn edits(folder: &Path) -> Result<()> {
     println!("edit\t{:.1} us", median_us([breaks.as_slice(), &mends].concat()));
     println!("  breaking\t{:.1} us", median_us(breaks));
     println!("  mending\t{:.1} us", median_us(mends));
+    Ok(())
+}
+
+fn episodes(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder.join("tasks"))?;
+    fs::write(
+        folder.join("tasks/new.yaml"),
+        "- { id: new, prompt: File it., subjects: { projects: [P-new] } }",
+    )?;
+    let state = tempfile::tempdir()?;
+    for (total, more) in [(1, 1), (EPISODES, EPISODES - 1)] {
+        let (mut environment, mut starts) = (Environment::new(folder).with_state(state.path()), Vec::new());
+        for _ in 0..more {
+            timed(&mut starts, || environment.start("new", "script"))?;
+        }
+        // Closing the store moves its log into the file.
+        drop(environment);
+        let mebibytes = fs::metadata(state.path().join("store.db"))?.len() as f64 / f64::from(1 << 20);
+        println!("after {total} episodes\t{mebibytes:.1} MiB\tstart {:.0} us", median_us(starts));
+    }
     Ok(())
 }
 
