@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ICT = ROOT / "benches/ict"
 WORK = Path(os.environ.get("IWE_BENCH_DIR", ROOT / "target/bench"))
 PYTHON = WORK / "venv/bin/python"
-PEERS = WORK / "target/release"
+PEERS = WORK / "target/release/examples"
 IWE = ROOT / "target/release/iwe"
 CONCISE = re.compile(r"^\S+ (?:error|review)\[(?!quality\])(\w+)\] ([^ :]+)", re.MULTILINE)
 
@@ -62,9 +62,8 @@ def set_up() -> None:
         call(sys.executable, "-m", "venv", WORK / "venv")
     call(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", ICT / "requirements.txt")
     manifest = ICT / "peers/rust/Cargo.toml"
-    call(
-        "cargo", "build", "--release", "--manifest-path", manifest, "--target-dir", WORK / "target"
-    )
+    places = ("--manifest-path", manifest, "--target-dir", WORK / "target")
+    call("cargo", "build", "--release", "--examples", *places)
     call("cargo", "build", "--release")
 
 
