@@ -77,11 +77,7 @@ impl Episode {
     fn new(row: EpisodeRow, last: StepRow) -> Self {
         Self {
             episode: row.id.to_string(),
-            steps_left: if last.state == State::Open {
-                row.task.max_steps.saturating_sub(last.step)
-            } else {
-                0
-            },
+            steps_left: last.steps_left(row.task.max_steps),
             task: row.task.id,
             agent: row.agent,
             state: last.state,

@@ -26,7 +26,6 @@ pub use verdict::strays;
 
 use crate::diagnostic::{Diagnostic, clip};
 use crate::store::{self, EpisodeId, EpisodeRow, Store};
-use crate::workspace::OUTPUTS;
 use crate::{Date, Error, Task, Workspace};
 
 const STATE: &str = ".iwe";
@@ -123,14 +122,6 @@ impl Environment {
         }
         opened(&mut self.store, &self.state)?.read(|store| work(store, &mut self.stages))
     }
-
-    fn episode_folder(&self, id: EpisodeId) -> PathBuf {
-        self.state.join(EPISODES).join(id.to_string())
-    }
-
-    fn outputs_folder(&self, id: EpisodeId) -> PathBuf {
-        self.episode_folder(id).join(OUTPUTS)
-    }
 }
 
 impl fmt::Debug for Environment {
@@ -149,6 +140,10 @@ impl Stages {
             Ok(store.snapshot(episode.workspace)?.files)
         })
     }
+}
+
+fn episode_folder(state: &Path, id: EpisodeId) -> PathBuf {
+    state.join(EPISODES).join(id.to_string())
 }
 
 fn absolute(path: &Path) -> PathBuf {

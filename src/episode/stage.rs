@@ -39,7 +39,9 @@ impl Stage {
                 && !problem.problem.is_missing_file()
                 && !problem.problem.is_empty_file()
         });
-        if let Some(finding) = judged.narrate(|_| true).next().filter(|_| !judged.problems.is_empty()) {
+        if !judged.problems.is_empty()
+            && let Some(finding) = judged.narrate(|_| true).next()
+        {
             return Err(Diagnostic::error(
                 "unreadable",
                 format!("the workspace's outputs cannot be read: {finding}"),

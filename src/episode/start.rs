@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::apply::origin_of;
-use super::{Draft, Environment, Scope, Stage, Subject, now, opened};
+use super::{Draft, Environment, Scope, Stage, Subject, episode_folder, now, opened};
 use crate::diagnostic::{Diagnostic, clip, did_you_mean};
 use crate::facts::Record;
 use crate::policy::CollectionId;
 use crate::store::{EpisodeId, NewEpisode, NewStep, Snapshot, State, StepRow};
-use crate::workspace::{Files, OUTPUTS};
+use crate::workspace::{Definitions, Files, OUTPUTS};
 use crate::{Date, Error, Number, Report, Task, materials, templates};
 
 /// An episode that has just opened.
@@ -82,50 +82,45 @@ impl Environment {
             materials: &materials,
             origin: &origin,
         };
-        // Out of its place while the folders are written, which need the rest of `self`.
-        opened(&mut self.store, &self.state)?;
-        let mut store = self.store.take();
-        let written = opened(&mut store, &self.state)?.write(|store| {
+        opened(&mut self.store, &self.state)?.write(|store| {
             let id = store.put_episode(&new)?;
             store.put_step(id, NewStep { row: &row, outputs: &outputs, report: &report.to_json() })?;
-            let brief = self.brief(id, &task, today, &workspace.0, &parts);
-            let folder = self.episode_folder(id);
+            let folder = episode_folder(&self.state, id);
+            let dir = folder.join(OUTPUTS);
+            let brief = brief(id, &task, today, &workspace.0, &parts, &self.folder, &dir);
             write_folder(&folder, &outputs, &brief).map_err(|error| Error::unwritable(&folder, &error))?;
-            Ok((id, brief))
-        });
-        self.store = store;
-        written.map(|(id, brief)| Started {
-            episode: id.to_string(),
-            dir: self.outputs_folder(id),
-            brief,
-            report,
+            Ok(Started { episode: id.to_string(), dir, brief, report })
         })
     }
+}
 
-    fn brief(
-        &self,
-        id: EpisodeId,
-        task: &Task,
-        today: Date,
-        workspace: &crate::workspace::Definitions,
-        parts: &[Part],
-    ) -> String {
-        let path = |name: &str| self.folder.join(name).to_string_lossy().into_owned();
-        let collections = workspace.program.collections.iter().zip(&workspace.feeds);
-        let sources = collections.filter(|(collection, _)| !collection.is_output);
-        let sources: Vec<_> = sources.map(|(collection, feed)| serde_json::json!({"collection": collection.name, "path": path(&feed.pattern.text())})).collect();
-        let brief = Brief {
-            episode: id.to_string(),
-            task,
-            today: today.to_string(),
-            dir: self.outputs_folder(id).to_string_lossy().into_owned(),
-            steps_left: task.max_steps,
-            parts,
-            materials: task.materials.iter().map(|name| path(name)).collect(),
-            sources,
-        };
-        templates::render("episode", brief)
-    }
+fn brief(
+    id: EpisodeId,
+    task: &Task,
+    today: Date,
+    workspace: &Definitions,
+    parts: &[Part],
+    root: &Path,
+    dir: &Path,
+) -> String {
+    let path = |name: &str| root.join(name).to_string_lossy().into_owned();
+    let collections = workspace.program.collections.iter().zip(&workspace.feeds);
+    let sources = collections.filter(|(collection, _)| !collection.is_output);
+    let sources = sources.map(|(collection, feed)| {
+        let path = path(&feed.pattern.text());
+        serde_json::json!({"collection": collection.name, "path": path})
+    });
+    let brief = Brief {
+        episode: id.to_string(),
+        task,
+        today: today.to_string(),
+        dir: dir.to_string_lossy().into_owned(),
+        steps_left: task.max_steps,
+        parts,
+        materials: task.materials.iter().map(|name| path(name)).collect(),
+        sources: sources.collect(),
+    };
+    templates::render("episode", brief)
 }
 
 #[derive(Serialize)]

@@ -3,10 +3,10 @@
 use blake3::Hash;
 use serde::{Serialize, Serializer};
 
-use super::{Draft, Environment, Scope, find_episode, now, opened};
+use super::{Draft, Environment, Scope, episode_folder, find_episode, now, opened};
 use crate::diagnostic::Diagnostic;
 use crate::store::{EpisodeId, EpisodeRow, NewStep, State, StepRow};
-use crate::workspace::Files;
+use crate::workspace::{Files, OUTPUTS};
 use crate::{Error, Number, Report, Verdict};
 
 /// One judged and recorded version of an episode's outputs.
@@ -120,7 +120,7 @@ impl Environment {
 
     fn advance(&mut self, name: &str, action: Action<'_>) -> Result<Step, Error> {
         let recent = self.recall(name)?;
-        let folder = self.outputs_folder(recent.episode.id);
+        let folder = episode_folder(&self.state, recent.episode.id).join(OUTPUTS);
         let Recent { episode, digest, scope, start } = self.recent.insert(recent);
         let store = opened(&mut self.store, &self.state)?;
         let stage =
@@ -141,6 +141,7 @@ impl Environment {
             Ok(row)
         })?;
 
+        let steps_left = row.steps_left(episode.task.max_steps);
         let done = row.state != State::Open;
         let verdict = if row.state == State::Waiting { Verdict::Review } else { row.verdict };
         let ending = done.then_some(Ending {
@@ -148,7 +149,6 @@ impl Environment {
             total: row.total,
             payment: Payment { amount: Number::ZERO, status: PaymentStatus::None },
         });
-        let steps_left = if done { 0 } else { episode.task.max_steps - row.step };
         Ok(Step {
             episode: episode.id.to_string(),
             step: row.step,

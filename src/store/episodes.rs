@@ -102,6 +102,12 @@ const EPISODE: &str =
 const STEP: &str =
     "SELECT step, at, state, verdict, points, reward, total, why FROM steps WHERE episode = ?1";
 
+impl StepRow {
+    pub fn steps_left(&self, max_steps: u32) -> u32 {
+        if self.state == State::Open { max_steps.saturating_sub(self.step) } else { 0 }
+    }
+}
+
 impl Store {
     pub fn put_episode(&self, new: &NewEpisode<'_>) -> Result<EpisodeId, Error> {
         let (workspace, materials) = (self.put_snapshot(new.workspace)?, self.put_snapshot(new.materials)?);
