@@ -1,4 +1,4 @@
-//! How much is shown at once. `docs/serve.md` lists these for users.
+//! How much is shown at once. `docs/limits.md` lists these for users.
 
 /// Rows on a page of a list.
 pub const ROWS: u32 = 50;

@@ -1,4 +1,4 @@
-//! The limits on one document. `docs/extract.md` lists them for users.
+//! The limits on one document. `docs/limits.md` lists them for users.
 
 use super::ReadError;
 

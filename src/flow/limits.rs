@@ -1,4 +1,4 @@
-//! The limits of a workflow and a run. docs/flows.md lists them.
+//! The limits of a workflow and a run. `docs/limits.md` lists them.
 
 /// Stages of one workflow.
 pub const STAGES: usize = 2_000;

@@ -1,4 +1,4 @@
-//! The hook's limits. `docs/coding-agents.md` lists them for users.
+//! The hook's limits. `docs/limits.md` lists them for users.
 
 /// Bytes of an event, which holds all that a tool wrote.
 pub const EVENT_BYTES: u64 = 256 << 20;

@@ -1,4 +1,4 @@
-//! The ledger's limits, beside those of an amount, which `Economy` has. `docs/ledger.md` lists them.
+//! The ledger's limits, beside those of an amount, which `Economy` has. `docs/limits.md` lists them.
 
 /// Characters of a cost's key.
 pub const KEY_CHARS: usize = 200;

@@ -1,4 +1,4 @@
-//! The limits on reading tables. `docs/mapping.md` lists them for users.
+//! The limits on reading tables. `docs/limits.md` lists them for users.
 
 pub use crate::limits::{NESTING, RECORD_BYTES};
 

@@ -1,4 +1,4 @@
-//! The limits of the protocol. Those of the replies are a seat's. `docs/mcp.md` lists both for users.
+//! The limits of the protocol. Those of the replies are a seat's. `docs/limits.md` lists both for users.
 
 /// Bytes of one message. A file at its own limit fits, however it is escaped.
 pub const MESSAGE_BYTES: usize = 64 << 20;

@@ -1,4 +1,4 @@
-//! Limits of size and time. `docs/judge-server.md` lists them for users.
+//! Limits of size and time. `docs/limits.md` lists them for users.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The limits of rendering. `docs/render.md` lists them for users.
+//! The limits of rendering. `docs/limits.md` lists them for users.
 
 /// Steps of a template for one file. Making or reading 64 bytes of text is a step too.
 pub const FUEL: u64 = 30_000_000;

@@ -1,4 +1,4 @@
-//! Limits on completions, and on the memory that scoring them takes. `docs/training.md` lists them.
+//! Limits on completions, and on the memory that scoring them takes. `docs/limits.md` lists them.
 
 /// Bytes of one completion, reasoning included.
 pub const COMPLETION_BYTES: usize = 16 << 20;

@@ -1,4 +1,4 @@
-//! The limits of a run. `docs/run.md` lists them for users.
+//! The limits of a run. `docs/limits.md` lists them for users.
 
 use std::time::Duration;
 

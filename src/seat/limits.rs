@@ -1,4 +1,4 @@
-//! The limits on what an agent is told and may write. `docs/mcp.md` lists them for users.
+//! The limits on what an agent is told and may write. `docs/limits.md` lists them for users.
 
 /// Findings in a short report.
 pub const FINDINGS: usize = 20;

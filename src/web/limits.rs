@@ -1,4 +1,4 @@
-//! The server's limits. `docs/serve.md` lists them for users.
+//! The server's limits. `docs/limits.md` lists them for users.
 
 use std::time::Duration;
 
