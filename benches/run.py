@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `iwe check` beside its peers on the ICT workload, whole process, and prints Markdown.
+"""Times `iwe check` beside its peers on two workloads, whole process, and prints Markdown.
 
 It installs and builds what it needs under target/bench. Programs take turns, so that a machine
 whose speed drifts slows them alike, and their findings are compared before anything is timed.
@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ICT = ROOT / "benches/ict"
+FREIGHT = ROOT / "benches/freight"
 WORK = Path(os.environ.get("IWE_BENCH_DIR", ROOT / "target/bench"))
 PYTHON = WORK / "venv/bin/python"
 PEERS = WORK / "target/release/examples"
@@ -31,10 +33,11 @@ Command = Sequence[str | Path]
 
 @dataclass(frozen=True)
 class Case:
-    projects: int
+    records: int
     peers: tuple[str, ...]
     rounds: int
     skew: float = 0
+    workload: Path = ICT
 
 
 CASES = (
@@ -44,6 +47,9 @@ CASES = (
     Case(1_000_000, ("DuckDB", "hand-written Rust"), 5),
     Case(100_000, ("DuckDB",), 15, skew=0.5),
     Case(1_000_000, ("DuckDB",), 5, skew=0.5),
+    Case(1_000, ("DuckDB",), 15, workload=FREIGHT),
+    Case(10_000, ("DuckDB",), 9, workload=FREIGHT),
+    Case(100_000, ("DuckDB",), 3, workload=FREIGHT),
 )
 
 
@@ -76,11 +82,22 @@ def workspace(projects: int, skew: float = 0) -> Path:
     return folder
 
 
-def commands(folder: Path) -> dict[str, Command]:
+def freight_workspace(invoices: int) -> Path:
+    folder = WORK / f"data/freight-{invoices}"
+    # The generator writes this file last.
+    if not (folder / "materials/payments.jsonl").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        call(sys.executable, FREIGHT / "generate.py", f"--records={invoices}", f"--out={folder}")
+    return folder
+
+
+def commands(case: Case) -> dict[str, Command]:
+    is_ict = case.workload == ICT
+    folder = workspace(case.records, case.skew) if is_ict else freight_workspace(case.records)
     regorus = (PEERS / "rego", folder, ICT / "peers/ict.rego")
     return {
         "iwe": (IWE, "check", folder, "--format", "concise"),
-        "DuckDB": (PYTHON, ICT / "peers/duckdb/findings.py", folder),
+        "DuckDB": (PYTHON, case.workload / "peers/duckdb/findings.py", folder),
         "regorus": regorus,
         "regorus, bytecode": (*regorus, "--vm"),
         "hand-written Rust": (PEERS / "native", folder),
@@ -107,25 +124,26 @@ def measure(command: Command) -> Sample:
 
 
 def agree(case: Case) -> None:
-    programs = commands(workspace(case.projects, case.skew))
+    programs = commands(case)
     ours = findings("iwe", programs["iwe"])
     for peer in case.peers:
         if not ours or findings(peer, programs[peer]) != ours:
-            sys.exit(f"iwe and {peer} disagree on {case.projects} projects")
+            sys.exit(f"iwe and {peer} disagree on {case.records} records of {case.workload.name}")
 
 
 def report(case: Case) -> None:
     # In a process of its own, since a child's peak memory starts from its parent's.
     call(sys.executable, __file__, "--agree", str(CASES.index(case)))
-    programs = commands(workspace(case.projects, case.skew))
+    programs = commands(case)
     names = ("iwe", *case.peers)
     rounds = [{name: measure(programs[name]) for name in names} for _ in range(case.rounds)]
-    size = f"{case.projects:,}" + (", half with one client" if case.skew else "")
+    size = f"{case.records:,} {'projects' if case.workload == ICT else 'invoices'}"
+    size += ", half with one client" if case.skew else ""
     ours = statistics.median(samples["iwe"].seconds for samples in rounds)
     for name in names:
         seconds = statistics.median(samples[name].seconds for samples in rounds)
         peak = max(samples[name].mebibytes for samples in rounds)
-        memory = f"{peak:,.0f}" if case.projects > 100 else ""
+        memory = f"{peak:,.0f}" if case.records > 100 else ""
         print(f"| {size} | {name} | {seconds * 1000:,.1f} | {seconds / ours:.2f} | {memory} |")
         size = ""
     sys.stdout.flush()
@@ -134,16 +152,17 @@ def report(case: Case) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time iwe check beside its peers.")
     parser.add_argument("--most", type=int, default=1_000_000, help="skip larger sizes")
+    parser.add_argument("--workload", choices=(ICT.name, FREIGHT.name), help="skip the other")
     parser.add_argument("--agree", type=int, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.agree is not None:
         agree(CASES[args.agree])
         return
     set_up()
-    print("| Projects | Program | Median ms | Times iwe's | Peak MiB |")
+    print("| Records | Program | Median ms | Times iwe's | Peak MiB |")
     print("| --- | --- | ---: | ---: | ---: |", flush=True)
     for case in CASES:
-        if case.projects <= args.most:
+        if case.records <= args.most and args.workload in (None, case.workload.name):
             report(case)
 
 

@@ -1,4 +1,4 @@
-//! The shipped workspace, and the workload against its oracle.
+//! The shipped workspace, and the workloads against their oracles.
 #![allow(clippy::unwrap_used)]
 
 use std::collections::BTreeSet;
@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::Command;
 
 use iwe::review::{Action, Decision, OpenQuestion};
-use iwe::{Environment, Inputs, Layer, Severity, Verdict, Workspace};
+use iwe::{Environment, Inputs, Layer, Report, Severity, Verdict, Workspace};
 use serde_json::Value;
 
 const REVIEW: &str = "workspaces/ict-review";
@@ -75,21 +75,46 @@ fn a_review_from_the_raw_documents_is_accepted_and_applied() {
     assert_eq!(Workspace::load(folder.path()).unwrap().check().unwrap().verdict(), Verdict::Accept);
 }
 
-#[test]
-fn findings_and_scores_equal_the_oracles() {
+/// Runs the scripts of one workload under `benches`. `None` where there is no Python with their packages.
+fn scripts_of(workload: &str) -> Option<impl Fn(&str, &[&str]) -> String> {
     let Some(python) = std::env::var_os("IWE_ORACLE_PYTHON") else {
-        return eprintln!("skipped: the oracle needs Pydantic, which scripts/test installs");
+        eprintln!("skipped: the oracles need Pydantic and DuckDB, which scripts/test installs");
+        return None;
     };
-    let run = |script: &str, args: &[&str]| {
-        let output =
-            Command::new(&python).arg(Path::new("benches/ict").join(script)).args(args).output().unwrap();
+    let folder = Path::new("benches").join(workload);
+    Some(move |script: &str, args: &[&str]| {
+        let output = Command::new(&python).arg(folder.join(script)).args(args).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
-    };
-    let sorted = |mut lines: Vec<String>| {
-        lines.sort();
-        lines.concat()
-    };
+    })
+}
+
+fn sorted(mut lines: Vec<String>) -> String {
+    lines.sort();
+    lines.concat()
+}
+
+/// As the oracles print them. They have no rubric.
+fn findings_of(report: &Report) -> String {
+    let findings = report.findings().filter(|finding| finding.layer != Layer::Rubric);
+    sorted(findings.map(|finding| format!("{}\t{}\n", finding.rule, finding.key.unwrap())).collect())
+}
+
+#[test]
+fn freight_findings_equal_those_of_duckdb() {
+    let Some(run) = scripts_of("freight") else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().to_str().unwrap();
+    run("generate.py", &["--records=1000", "--fault-rate=0.8", "--out", path]);
+    let report = Workspace::load(path).unwrap().check().unwrap();
+    assert_eq!(findings_of(&report), run("peers/duckdb/findings.py", &[path]));
+    let fired: BTreeSet<_> = report.findings().map(|finding| finding.rule).collect();
+    assert!(fired.len() > 160, "only {} of the 200 rules gave a finding", fired.len());
+}
+
+#[test]
+fn findings_and_scores_equal_the_oracles() {
+    let Some(run) = scripts_of("ict") else { return };
     // The largest is read from disk in chunks.
     let cases =
         [(1, 1, 1.0, 0.0), (50, 2, 0.0, 0.0), (400, 3, 1.0, 0.0), (900, 4, 0.3, 0.5), (6000, 5, 0.05, 0.0)];
@@ -100,9 +125,7 @@ fn findings_and_scores_equal_the_oracles() {
         run("generate.py", &[options.split(' ').collect(), vec!["--out", path]].concat());
 
         let report = Workspace::load(path).unwrap().check().unwrap();
-        let findings = report.findings().filter(|finding| finding.layer != Layer::Rubric);
-        let findings = findings.map(|finding| format!("{}\t{}\n", finding.rule, finding.key.unwrap()));
-        assert_eq!(sorted(findings.collect()), run("reference.py", &[path]), "{options}");
+        assert_eq!(findings_of(&report), run("reference.py", &[path]), "{options}");
         let scores = report.records().map(|record| format!("{}\t{}\n", record.key.unwrap(), record.score));
         assert_eq!(sorted(scores.collect()), run("reference.py", &[path, "--scores"]), "{options}");
     }
