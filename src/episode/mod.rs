@@ -10,6 +10,7 @@ mod grader;
 mod history;
 mod journal;
 mod merit;
+mod render;
 mod scope;
 mod stage;
 mod start;

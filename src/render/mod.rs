@@ -13,7 +13,6 @@
 //! ```
 
 mod context;
-mod episode;
 mod files;
 mod limits;
 mod literal;
@@ -35,7 +34,7 @@ use crate::diagnostic::{Diagnostic, clip};
 use crate::engine::Tracking;
 use crate::workspace::{Folder, local_date};
 use crate::{Date, Error, Inputs, Report, Verdict, Workspace};
-use records::Records;
+pub(crate) use records::Records;
 
 const DELIVERABLES: &str = "deliverables";
 
@@ -147,6 +146,17 @@ pub struct Rendered {
     home: PathBuf,
 }
 
+impl Rendered {
+    pub(crate) fn new(
+        workspace: Workspace,
+        records: Records,
+        options: &Options,
+        home: PathBuf,
+    ) -> Result<Self, Error> {
+        Ok(Self { files: plan::render(&workspace.0.folder, records, options)?, workspace, home })
+    }
+}
+
 impl Workspace {
     /// Checks the records, and fills templates from them. It writes nothing.
     ///
@@ -157,8 +167,7 @@ impl Workspace {
         if judged.has_broken_materials() {
             return Err(Report::broken(judged));
         }
-        let files = plan::render(&self.0.folder, Records::new(&judged), options)?;
-        Ok(Rendered { files, workspace: self.clone(), home: root(self).to_owned() })
+        Rendered::new(self.clone(), Records::new(&judged), options, root(self).to_owned())
     }
 }
 

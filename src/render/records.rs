@@ -7,7 +7,7 @@ use minijinja::Value;
 
 use crate::facts::{Record, ShapeId, Shapes};
 use crate::report::{Judged, Lead, Narrator};
-use crate::{Date, Finding, Number, Report, Severity, State, Verdict};
+use crate::{Date, Finding, Number, Report, Severity, Verdict};
 
 /// The built-in framework whose records are deliverables themselves.
 pub const DOCUMENT: &str = "document";
@@ -92,11 +92,12 @@ impl Records {
         }
     }
 
-    /// Takes the subjects and their findings from an episode's report.
-    pub fn in_episode(mut self, report: &Report, state: State) -> Self {
+    /// Takes the subjects and their findings from an episode's report. An open episode has no `ending`.
+    pub fn in_episode(mut self, report: &Report, ending: Option<Verdict>) -> Self {
         let mut own: HashMap<_, Vec<Finding>> =
             report.records().map(|subject| ((Some(subject.collection), subject.key), Vec::new())).collect();
-        let is_open = |finding: &Finding| state != State::Accepted || finding.severity != Severity::Review;
+        let is_open =
+            |finding: &Finding| ending != Some(Verdict::Accept) || finding.severity != Severity::Review;
         let findings: Vec<_> = report.findings().filter(is_open).collect();
         for finding in &findings {
             own.entry((finding.collection.clone(), finding.key.clone()))
@@ -115,11 +116,7 @@ impl Records {
         };
         // An episode is accepted or rejected as a whole.
         self.general = findings.into_iter().filter(|finding| !is_documents(finding)).collect();
-        self.ruling = match state {
-            State::Rejected => Verdict::Reject,
-            State::Waiting => Verdict::Review,
-            _ => Verdict::Accept,
-        };
+        self.ruling = ending.unwrap_or(Verdict::Accept);
         self
     }
 

@@ -1,11 +1,10 @@
 //! Deliverables from an episode's records.
 
-use super::records::Records;
-use super::{Options, Rendered, plan};
+use super::{Environment, Scope, find_episode};
 use crate::diagnostic::Diagnostic;
-use crate::episode::{Scope, find_episode};
+use crate::render::{Options, Records, Rendered};
 use crate::workspace::OUTPUTS;
-use crate::{Environment, Error, State};
+use crate::{Error, State, Verdict};
 
 impl Environment {
     /// Like [`Workspace::render`](crate::Workspace::render), from an episode's subjects laid on its snapshot:
@@ -26,8 +25,14 @@ impl Environment {
             let scope = Scope::new(&stage.workspace().program, &episode.task)?;
             let (start, current) = (stage.read(store.outputs(episode.id, 0)?), stage.read(outputs));
             let report = stage.report(&scope, &start, &current);
-            Ok(Records::new(&stage.judged).in_episode(&report, last.state))
+            let ending = match last.state {
+                State::Open => None,
+                State::Accepted => Some(Verdict::Accept),
+                State::Waiting => Some(Verdict::Review),
+                State::Rejected => Some(Verdict::Reject),
+            };
+            Ok(Records::new(&stage.judged).in_episode(&report, ending))
         })?;
-        Ok(Rendered { files: plan::render(&workspace.0.folder, records, options)?, workspace, home })
+        Rendered::new(workspace, records, options, home)
     }
 }
