@@ -33,7 +33,7 @@ impl Environment {
     /// Copies the episodes, answers, decisions, runs and costs of the store in `other`, which is a state folder, a
     /// workspace or a `store.db`. It is one transaction, and doing it again adds only what is new.
     ///
-    /// Payments are worked out afresh, in the order that the episodes ended, so no task is paid twice.
+    /// Payments are worked out afresh, so no task is paid twice.
     pub fn merge(&mut self, other: impl AsRef<Path>) -> Result<Merged, Error> {
         let (other, state) = (other.as_ref(), self.state().to_owned());
         let parent = other.parent().filter(|_| other.ends_with(store::FILE));
@@ -53,42 +53,45 @@ fn merge(from: &Store, into: &Store, state: &Path) -> Result<Merged, Error> {
         ledger::keep_currency(into, &currency)?;
     }
     let (mut import, mut merged) = (Import::new(from, into), Merged::default());
-    let (mut ids, mut moved, mut diverged) = (BTreeMap::new(), Vec::new(), std::collections::BTreeSet::new());
+    let (mut ids, mut moved, diverged) = (BTreeMap::new(), Vec::new(), import.diverged_runs()?);
+    for run in &diverged {
+        let conflict = "went on differently in the two stores, and stays as it is here";
+        merged.conflicts.push(format!("the run `{}` {conflict}", clip(run)));
+    }
     for theirs in from.episode_ids()? {
-        let (ours, arrival) = import.episode(theirs)?;
+        let Some((ours, arrival)) = import.episode(theirs, &diverged)? else { continue };
         ids.insert(theirs, ours);
         match arrival {
-            Arrival::New => merged.added += 1,
+            Arrival::New => {
+                merged.added += 1;
+                // A start that was cut short may have left another task's brief under this id.
+                let folder = episode_folder(state, ours);
+                if folder.exists() {
+                    fs::remove_dir_all(&folder).map_err(|error| Error::unwritable(&folder, &error))?;
+                }
+            }
             Arrival::Continued => merged.continued += 1,
             Arrival::Known => continue,
             Arrival::Diverged => {
-                diverged.insert(ours);
                 merged.conflicts.push(format!(
                     "episode {ours}, which is {theirs} there, went on differently in the two stores"
                 ));
                 continue;
             }
         }
-        moved.push((
-            into.last_step(ours)?.at,
-            ours,
-            from.predates_ledger(theirs)? && from.effort(theirs)?.is_none(),
-        ));
+        let was_paid = from.last_settlement(theirs)?.is_some_and(|last| last.kind == EntryKind::Payment);
+        let predates_ledger = from.predates_ledger(theirs)? && from.effort(theirs)?.is_none();
+        moved.push((!was_paid, into.last_step(ours)?.at, ours, predates_ledger));
     }
     import.replies()?;
     into.merge_skills(from, &ids)?;
-    // Its nodes would be paid in both stores, and count in one.
-    if let Some(run) = import.runs(&ids, &diverged)?.first() {
-        let message =
-            format!("the run `{}` went on differently in the two stores, so nothing was merged", clip(run));
-        let help = "work on each node in one store only".to_owned();
-        return Err(Diagnostic::error("diverged", message).with_help(help).into());
-    }
+    import.runs(&ids, &diverged)?;
     from.each_entry(None, |posted| carry_over(into, posted.entry, &ids, &mut merged))?;
 
+    // Those that were paid there come first, so that a task's pay changes hands only if it was paid here too.
     moved.sort();
     let mut economies = BTreeMap::new();
-    for (_, id, predates_ledger) in moved {
+    for (.., id, predates_ledger) in moved {
         let (episode, last) = (find_episode(into, &id.to_string())?, into.last_step(id)?);
         if last.state == State::Open || last.is_queued() {
             let folder = episode_folder(state, id);
@@ -137,11 +140,17 @@ fn carry_over(
         let is_new = entry.kind == EntryKind::Opening && into.totals(&entry.agent)?.is_none();
         return if is_new { into.post(&entry) } else { Ok(()) };
     };
-    let what = |cost: &Entry| (cost.agent.clone(), cost.channel, cost.episode, cost.amount.clone());
-    if into.keyed_entry(EntryKind::Cost, key)?.is_some_and(|cost| what(&cost) != what(&entry)) {
+    // A cost has no episode in a store that left its run out.
+    let is_same = |cost: &Entry| {
+        cost.is_as_much(&entry) && cost.episode.zip(entry.episode).is_none_or(|(ours, theirs)| ours == theirs)
+    };
+    let cost = into.keyed_entry(EntryKind::Cost, &entry.agent, key)?;
+    if cost.as_ref().is_some_and(|cost| !is_same(cost)) {
         let conflict = || format!("the key `{}` is that of another cost here", clip(key));
         merged.conflicts.extend((entry.kind == EntryKind::Cost).then(conflict));
-    } else if into.keyed_entry(entry.kind, key)?.is_none() {
+    } else if into.keyed_entry(entry.kind, &entry.agent, key)?.is_none() {
+        // A reversal gives back what was charged here.
+        let entry = Entry { amount: cost.map_or_else(|| entry.amount.clone(), |cost| cost.amount), ..entry };
         into.post(&entry)?;
         merged.costs += 1;
     }

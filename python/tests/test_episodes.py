@@ -83,7 +83,7 @@ def test_merged_stores_pay_a_task_once(claims, mended, tmp_path):
     environment = iwe.Environment(claims)
     first, second, again = (environment.merge(tmp_path / agent) for agent in ("ada", "bo", "ada"))
     assert (first.costs, first.conflicts, second.episodes) == (1, [], {"e1": "e2"})
-    assert second.conflicts == ["the key `scan` is that of another cost here"]
+    assert (second.costs, second.conflicts) == (1, [])
     assert (again.added, again.costs) == (0, 0)
     assert [environment.payment(each).reason for each in ("e1", "e2")] == [None, "already_paid"]
     assert environment.verify().ok

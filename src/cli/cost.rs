@@ -10,7 +10,7 @@ use crate::{Diagnostic, Error};
 pub struct Args {
     #[command(flatten)]
     folder: Folder,
-    /// Who pays
+    /// Who pays. With --reverse: whose cost it is, where several have the key
     #[arg(long, value_name = "NAME", required_unless_present = "reverse")]
     agent: Option<String>,
     /// llm_tokens, search_api, ocr_api or other_api [default with --model: llm_tokens]
@@ -28,7 +28,7 @@ pub struct Args {
     /// Tokens that the model wrote
     #[arg(long, value_name = "COUNT", allow_negative_numbers = true, conflicts_with = "amount")]
     output_tokens: Option<u64>,
-    /// A key of this cost's own. A repeat changes nothing
+    /// A key that the agent has for no other cost. A repeat changes nothing
     #[arg(long, value_name = "KEY", required_unless_present = "reverse")]
     id: Option<String>,
     /// The agent's episode that it was spent on
@@ -44,8 +44,7 @@ pub struct Args {
     output: Output,
 }
 
-const CHARGING: [&str; 8] =
-    ["agent", "channel", "amount", "model", "input_tokens", "output_tokens", "id", "episode"];
+const CHARGING: [&str; 7] = ["channel", "amount", "model", "input_tokens", "output_tokens", "id", "episode"];
 
 impl Args {
     pub fn format(&self) -> ReportFormat {
@@ -55,7 +54,10 @@ impl Args {
     pub fn run(&self, printer: &mut Printer) -> Result<Finished, Error> {
         let mut environment = self.folder.environment()?;
         let (charged, verb) = match self.reverse.as_ref().zip(self.why.as_ref()) {
-            Some((key, why)) => (environment.reverse_cost(key, why)?, "gave back"),
+            Some((key, why)) => match &self.agent {
+                Some(name) => (environment.reverse_cost_of(&Payer::agent(name), key, why)?, "gave back"),
+                None => (environment.reverse_cost(key, why)?, "gave back"),
+            },
             None => (environment.cost(self.cost()?)?, "charged"),
         };
         let Charged { key, agent, channel, amount, repeated, balance } = &charged;

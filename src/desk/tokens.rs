@@ -6,6 +6,7 @@ use super::limits;
 use crate::diagnostic::{Diagnostic, clip};
 use crate::episode::{check_name, now};
 use crate::store::desk::{Holder, Token};
+use crate::store::is_same_name;
 use crate::{Environment, Error};
 
 /// What a token's holder shows. Only its digest is kept.
@@ -51,7 +52,8 @@ impl Environment {
     pub fn revoke_tokens(&mut self, which: &str) -> Result<Vec<Token>, Error> {
         let mut tokens = self.tokens()?;
         let is_id = tokens.iter().any(|token| token.id == which);
-        tokens.retain(|token| which == if is_id { &token.id } else { token.holder.name() });
+        tokens
+            .retain(|token| if is_id { token.id == which } else { is_same_name(token.holder.name(), which) });
         if tokens.is_empty() {
             let message = format!("no token has the id or the holder `{}`", clip(which));
             let help = "`iwe token` lists them".to_owned();

@@ -225,8 +225,13 @@ pub fn capture_folder(stage: &Stage, state: &Path, id: EpisodeId) -> Result<File
 
 /// `whose` is "an agent", say.
 pub fn check_name(whose: &str, name: &str) -> Result<(), Diagnostic> {
-    if name.trim().is_empty() || name.chars().count() > 200 || name.contains(char::is_control) {
-        return Err(Diagnostic::error("usage", format!("{whose}'s name is one line of 1 to 200 characters")));
+    check_line(format_args!("{whose}'s name"), name, 200)
+}
+
+/// Refuses what is not one line of so many characters at `most`, or has none that can be seen.
+pub fn check_line(what: impl fmt::Display, text: &str, most: usize) -> Result<(), Diagnostic> {
+    if text.chars().count() > most || text.contains(char::is_control) || store::folded(text).is_empty() {
+        return Err(Diagnostic::error("usage", format!("{what} is one line of 1 to {most} characters")));
     }
     Ok(())
 }

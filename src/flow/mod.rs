@@ -37,11 +37,12 @@ mod view;
 
 pub use apply::AppliedRun;
 pub use definition::{BackTo, Gate, Stage, Workflow};
-pub(crate) use passing::{Cause, Outcome, pass_gate};
+pub(crate) use load::workflows;
+pub(crate) use passing::{Cause, Outcome, check_outsider, pass_gate};
 pub use status::{
     Edge, EdgeKind, Node, NodeEvent, NodeState, Registered, RunStatus, RunSummary, StageStatus,
 };
 #[cfg(feature = "client")]
-pub(crate) use {definition::ANYONE, run::folded};
+pub(crate) use {definition::ANYONE, limits::REASON, run::is_among};
 
 pub use crate::store::flows::{Deliverable, EventKind};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::board::{Board, Standing};
-use super::run::{Run, folded, refusal};
+use super::run::{Run, refusal};
 use super::{Stage, limits, view};
 use crate::diagnostic::{Diagnostic, clip, one_line};
 use crate::episode::{self, Gate, Opening, Subject, check_name, find_episode, still_open};
@@ -93,7 +93,7 @@ impl Environment {
             }
             let Ticket { turn, inputs, plan, .. } = ticket;
             let (run, tools, stage) = (run.row.id.clone(), stage.tools.clone(), stage.id.clone());
-            let (key, agent) = (key.to_owned(), folded(agent));
+            let (key, agent) = (key.to_owned(), agent.to_owned());
             store.put_node_episode(&NodeEpisode {
                 episode,
                 run,

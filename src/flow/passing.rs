@@ -7,7 +7,7 @@ use crate::diagnostic::{clip, one_line};
 use crate::engine::version_digest;
 use crate::episode::{Appraisal, Stage, Subject, now};
 use crate::store::flows::{Event, NodeEpisode, Registration};
-use crate::store::{EpisodeRow, State, Store};
+use crate::store::{EpisodeId, EpisodeRow, State, Store};
 use crate::workspace::Files;
 use crate::{Error, Finding};
 
@@ -58,8 +58,11 @@ pub fn pass_gate(
         let Cause::Answers = outcome.cause else { return Err(obstacle) };
         return Ok((State::Waiting, outcome.why.or_else(|| Some(obstacle.headline()))));
     }
-    if let (Cause::Approval(person), Some(role)) = (outcome.cause, &stage.gate.approval) {
-        run.check_approves(store, role, person)?;
+    // Where the role names nobody, any person may approve.
+    if let (Cause::Approval(person), Some(role)) = (outcome.cause, &stage.gate.approval)
+        && run.terms.workflow.roles.get(role).is_some_and(|holders| !holders.is_empty())
+    {
+        run.check_holds(role, person)?;
     }
     let report = &outcome.appraisal.graded.report;
     let fired: Vec<Finding> = report.findings().filter(|own| stage.watched().contains(&own.rule)).collect();
@@ -87,7 +90,7 @@ pub fn pass_gate(
 #[cfg(feature = "client")]
 impl crate::Environment {
     /// Whether this is a node's episode that could not pass now, however good its work.
-    pub(crate) fn is_superseded(&mut self, episode: crate::store::EpisodeId) -> Result<bool, Error> {
+    pub(crate) fn is_superseded(&mut self, episode: EpisodeId) -> Result<bool, Error> {
         self.read(|store, _| {
             let Some(node) = store.node_episode(episode)? else { return Ok(false) };
             let run = Run::find(store, &node.run)?;
@@ -169,19 +172,15 @@ fn send_back_for(
     board.send_back(store, from, keys, by, &why.join("\n"))
 }
 
-impl Run {
-    /// Where the role names nobody, any person may, but for the run's own agents.
-    fn check_approves(&self, store: &Store, role: &str, person: &str) -> Result<(), Error> {
-        if self.terms.workflow.roles.get(role).is_some_and(|holders| !holders.is_empty()) {
-            self.check_holds(role, person)?;
+/// Refuses one who has worked in the episode's run, who would approve it or answer its questions.
+pub fn check_outsider(store: &Store, episode: EpisodeId, person: &str) -> Result<(), Error> {
+    let Some(node) = store.node_episode(episode)? else { return Ok(()) };
+    let run = Run::find(store, &node.run)?;
+    for at in 0..run.stages().len() {
+        if store.has_worked_on(run.at(at), None, person)? {
+            let message = format!("`{}` has worked in this run, and cannot approve its stages", clip(person));
+            return Err(refusal("own_work", message, "someone else must approve"));
         }
-        for at in 0..self.stages().len() {
-            if store.has_worked_on(self.at(at), None, &super::run::folded(person))? {
-                let message =
-                    format!("`{}` has worked in this run, and cannot approve its stages", clip(person));
-                return Err(refusal("own_work", message, "someone else must approve"));
-            }
-        }
-        Ok(())
     }
+    Ok(())
 }

@@ -10,7 +10,7 @@ use super::{Deliverable, RunStatus, Stage, Workflow, limits, load, view};
 use crate::diagnostic::{Diagnostic, clip, did_you_mean, listing};
 use crate::episode::{self, Scope, check_name, now};
 use crate::store::flows::{RunRow, StageRef};
-use crate::store::{Snapshot, Store, damaged};
+use crate::store::{Snapshot, Store, damaged, is_same_name, unique};
 use crate::{Date, Environment, Error};
 
 #[derive(Deserialize, Serialize)]
@@ -28,9 +28,8 @@ pub struct Run {
     pub graph: Graph,
 }
 
-/// Names that differ only in case or in the spaces around them are one agent's.
-pub fn folded(name: &str) -> String {
-    name.trim().to_lowercase()
+pub fn is_among(holders: &[String], name: &str) -> bool {
+    holders.iter().any(|holder| holder == ANYONE || is_same_name(holder, name))
 }
 
 pub fn refusal(code: &'static str, message: String, help: impl Into<String>) -> Error {
@@ -91,18 +90,22 @@ impl Run {
 
     pub fn check_holds(&self, role: &str, name: &str) -> Result<(), Error> {
         let holders = self.holders(role);
-        if holders.iter().any(|holder| holder == ANYONE || folded(holder) == folded(name)) {
+        if is_among(&holders, name) {
             return Ok(());
         }
         let message = format!("`{}` does not hold the role `{role}` in this run", clip(name));
         Err(refusal("other_role", message, format!("it is held by {}", listing(holders))))
     }
 
-    /// Whether the agent holds the node's role, and has had no hand in the other side of a challenge.
+    /// Whether the agent holds the node's role, and has had no hand in an approval or the other side of a challenge.
     pub fn check_may_work(&self, store: &Store, stage: usize, key: &str, agent: &str) -> Result<(), Error> {
         check_name("an agent", agent)?;
         let (stages, own) = (self.stages(), &self.stages()[stage]);
         self.check_holds(&own.role, agent)?;
+        if store.has_vouched_in(&self.row.id, agent)? {
+            let message = format!("`{}` has reviewed work in this run, and cannot work in it", clip(agent));
+            return Err(refusal("own_work", message, "another agent must take this stage"));
+        }
         for (other, theirs) in stages.iter().enumerate() {
             let (challenged, challenger) = match () {
                 () if own.challenges.contains(&theirs.id) => (theirs, own),
@@ -110,7 +113,7 @@ impl Run {
                 () => continue,
             };
             let key = self.graph.share_plan(stage, other).then_some(key);
-            if store.has_worked_on(self.at(other), key, &folded(agent))? {
+            if store.has_worked_on(self.at(other), key, agent)? {
                 let message = format!(
                     "`{}` has worked on `{}`, and `{}` challenges `{}`",
                     clip(agent),
@@ -148,7 +151,7 @@ impl Environment {
             }
         }
         let terms = Terms { workflow, plans, today: self.fixed_today().map(|day| day.to_string()) };
-        let (id, snapshot) = (format!("r{:012x}", fastrand::u64(..1 << 48)), Snapshot::new(files));
+        let (id, snapshot) = (format!("r{:012x}", unique() >> 16), Snapshot::new(files));
         self.write(|store, _| {
             store.put_run(&RunRow {
                 id: id.clone(),
@@ -170,7 +173,7 @@ fn cast(workflow: &mut Workflow, roles: &[(String, String)]) -> Result<(), Error
     for (role, name) in roles {
         check_name("a holder", name)?;
         let allowed = workflow.roles.get(role).ok_or_else(|| unknown("role", role, workflow.roles.keys()))?;
-        if !allowed.is_empty() && !allowed.iter().any(|own| own == ANYONE || folded(own) == folded(name)) {
+        if !allowed.is_empty() && !is_among(allowed, name) {
             let message = format!("the workflow does not let `{}` hold `{role}`", clip(name));
             return Err(refusal("other_role", message, format!("it names {}", listing(allowed))));
         }

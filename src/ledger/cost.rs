@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Channel, EntryKind, Tokens, account, limits};
+use super::{Channel, EntryKind, Tokens, account, limits, owner};
 use crate::diagnostic::{Diagnostic, clip};
-use crate::episode::{check_name, find_episode, now};
+use crate::episode::{check_line, check_name, find_episode, now};
 use crate::store::Store;
 use crate::store::ledger::{Entry, WORKSPACE, account::CASH};
 use crate::workspace::{Economy, Folder, MANIFEST};
@@ -14,7 +14,7 @@ use crate::{Environment, Error, Number};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cost {
-    /// Tells it from every other cost in the store, so that a retry is not charged again.
+    /// Tells it from every other cost of its payer, so that a retry is not charged again.
     pub key: String,
     /// Who pays.
     pub payer: Payer,
@@ -70,6 +70,13 @@ impl Payer {
     pub fn agent(name: impl Into<String>) -> Self {
         Self::Agent(name.into())
     }
+
+    fn name(&self) -> Result<&str, Diagnostic> {
+        match self {
+            Self::Agent(name) => check_name("an agent", name).map(|()| &**name),
+            Self::Workspace => Ok(WORKSPACE),
+        }
+    }
 }
 
 impl Cost {
@@ -97,7 +104,7 @@ impl Cost {
 }
 
 impl Environment {
-    /// Charges a cost, once for each key. A repeat changes nothing, and the same key for another cost is refused.
+    /// Charges a cost, once for each payer and key. A repeat changes nothing, and another cost under them is refused.
     pub fn cost(&mut self, cost: Cost) -> Result<Charged, Error> {
         let economy = self.economy()?;
         self.write(|store, _| charge(store, &economy, &cost))
@@ -109,16 +116,33 @@ impl Environment {
         self.write(|store, _| costs.into_iter().map(|cost| charge(store, &economy, &cost)).collect())
     }
 
-    /// Takes a cost back with a new entry, once. Its key stays used.
+    /// Takes a cost back with a new entry, once. Its key stays used. It is refused if several payers have the key.
     pub fn reverse_cost(&mut self, key: &str, why: &str) -> Result<Charged, Error> {
-        require_line("the reason for a reversal", why, limits::WHY_CHARS)?;
-        // Costs never go, and a mistake should make no store.
-        let cost = self.read(|store, _| store.keyed_entry(EntryKind::Cost, key))?.ok_or_else(|| {
+        let mut costs = self.read(|store, _| store.costs_with_key(key))?;
+        if let [one, other] = &costs[..] {
+            let message =
+                format!("{} and {} both have a cost `{}`", owner(&one.agent), owner(&other.agent), clip(key));
+            let help = "say whose it is with `--agent NAME`".to_owned();
+            return Err(Diagnostic::error("ambiguous", message).with_help(help).into());
+        }
+        self.reverse(costs.pop(), key, why)
+    }
+
+    /// As [`Self::reverse_cost`], among the costs of one payer.
+    pub fn reverse_cost_of(&mut self, payer: &Payer, key: &str, why: &str) -> Result<Charged, Error> {
+        let cost = self.read(|store, _| store.keyed_entry(EntryKind::Cost, payer.name()?, key))?;
+        self.reverse(cost, key, why)
+    }
+
+    /// The cost was read beforehand: costs never go, and a mistake should make no store.
+    fn reverse(&mut self, cost: Option<Entry>, key: &str, why: &str) -> Result<Charged, Error> {
+        check_line("the reason for a reversal", why, limits::WHY_CHARS)?;
+        let cost = cost.ok_or_else(|| {
             Diagnostic::error("unknown_cost", format!("there is no cost `{}`", clip(key)))
                 .with_help("`iwe ledger --agent NAME` lists an agent's costs with their keys".to_owned())
         })?;
         self.write(|store, _| {
-            if let Some(reversal) = store.keyed_entry(EntryKind::Reversal, key)? {
+            if let Some(reversal) = store.keyed_entry(EntryKind::Reversal, &cost.agent, key)? {
                 let message = format!("the cost `{}` was reversed at {}", clip(key), reversal.at);
                 return Err(Diagnostic::error("reversed", message).into());
             }
@@ -142,11 +166,8 @@ impl Environment {
 
 /// Charges a cost within a transaction. A repeat changes nothing.
 pub fn charge(store: &Store, economy: &Economy, cost: &Cost) -> Result<Charged, Error> {
-    require_line("a cost's key", &cost.key, limits::KEY_CHARS)?;
-    let agent = match &cost.payer {
-        Payer::Agent(name) => check_name("an agent", name).map(|()| &**name)?,
-        Payer::Workspace => WORKSPACE,
-    };
+    check_line("a cost's key", &cost.key, limits::KEY_CHARS)?;
+    let agent = &*store.agent_named(cost.payer.name()?)?;
     let episode = cost.episode.as_deref().map(|name| find_episode(store, name)).transpose()?;
     if let Some(other) = episode.as_ref().filter(|episode| agent != WORKSPACE && episode.agent != agent) {
         let message = format!("episode {} is by `{}`, not `{}`", other.id, clip(&other.agent), clip(agent));
@@ -154,27 +175,22 @@ pub fn charge(store: &Store, economy: &Economy, cost: &Cost) -> Result<Charged, 
     }
     let episode = episode.map(|episode| episode.id);
 
-    if let Some(first) = store.keyed_entry(EntryKind::Cost, &cost.key)? {
-        // The same tokens are the same cost, though their price may have changed since.
-        let is_as_much = match &cost.spent {
-            Spent::Amount(amount) => first.amount == *amount,
-            Spent::Tokens(tokens) => first.tokens.as_ref() == Some(tokens),
-        };
-        let is_repeat = is_as_much
-            && (&*first.agent, first.channel, first.episode) == (agent, Some(cost.channel), episode);
-        return if is_repeat {
-            Charged::new(store, first, true)
-        } else {
-            Err(taken(&cost.key, &first).into())
-        };
-    }
-    let entry = Entry {
-        episode,
-        key: Some(cost.key.clone()),
-        channel: Some(cost.channel),
-        tokens: if let Spent::Tokens(tokens) = &cost.spent { Some(tokens.clone()) } else { None },
-        ..Entry::new(now(), agent, EntryKind::Cost, cost.spent.amount(economy)?)
+    let first = store.keyed_entry(EntryKind::Cost, agent, &cost.key)?;
+    let (tokens, amount) = match (&cost.spent, &first) {
+        // A repeat needs no price, which may have gone since.
+        (Spent::Tokens(tokens), Some(first)) => (Some(tokens.clone()), first.amount.clone()),
+        (Spent::Tokens(tokens), None) => (Some(tokens.clone()), cost.spent.amount(economy)?),
+        (Spent::Amount(_), _) => (None, cost.spent.amount(economy)?),
     };
+    let (key, channel) = (Some(cost.key.clone()), Some(cost.channel));
+    let entry = Entry { episode, key, channel, tokens, ..Entry::new(now(), agent, EntryKind::Cost, amount) };
+    match first {
+        Some(first) if first.is_as_much(&entry) && first.episode == episode => {
+            return Charged::new(store, first, true);
+        }
+        Some(first) => return Err(taken(&cost.key, &first).into()),
+        None => {}
+    }
     account::open(store, economy, agent)?;
     store.post(&entry)?;
     Charged::new(store, entry, false)
@@ -218,17 +234,10 @@ fn taken(key: &str, first: &Entry) -> Diagnostic {
         "the key `{}` was used for another cost: {} to {} for {}{}",
         clip(key),
         first.amount,
-        super::owner(&first.agent),
+        owner(&first.agent),
         first.accounts().0,
         first.episode.map(|episode| format!(", in episode {episode}")).unwrap_or_default(),
     );
     let help = "give each cost a key of its own; to correct one, reverse it and charge it under a new key";
     Diagnostic::error("key_taken", message).with_help(help.to_owned())
-}
-
-fn require_line(what: &str, text: &str, most: usize) -> Result<(), Diagnostic> {
-    if text.trim().is_empty() || text.chars().count() > most || text.contains(char::is_control) {
-        return Err(Diagnostic::error("usage", format!("{what} is one line of 1 to {most} characters")));
-    }
-    Ok(())
 }

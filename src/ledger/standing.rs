@@ -112,7 +112,7 @@ impl Ledger {
 impl Standing {
     pub(super) fn read(store: &Store, agent: &str) -> Result<Self, Error> {
         if let Some(totals) = store.totals(agent)?.filter(|_| agent != WORKSPACE) {
-            return Self::new(agent.to_owned(), &totals);
+            return Self::new(store.agent_named(agent)?, &totals);
         }
         let help = did_you_mean(agent, store.all_totals()?.keys().filter(|name| *name != WORKSPACE))
             .unwrap_or_else(|| {

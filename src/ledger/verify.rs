@@ -63,7 +63,7 @@ struct Audit {
     episodes: u64,
     /// By agent.
     totals: BTreeMap<String, Totals>,
-    keys: HashSet<(EntryKind, String)>,
+    keys: HashSet<(EntryKind, String, String)>,
     /// The agents that entries name for each episode, until that episode is checked.
     claimed: BTreeMap<EpisodeId, Claim>,
     /// By task, oldest first.
@@ -106,7 +106,7 @@ impl Audit {
             self.report("entry", format!("entry {id}, {kind} of {}, {fault}", entry.amount));
         }
         if let Some(key) = &entry.key
-            && !self.keys.insert((entry.kind, key.clone()))
+            && !self.keys.insert((entry.kind, entry.agent.clone(), key.clone()))
         {
             self.report("twice", format!("entry {id} is a second {kind} with the key `{}`", clip(key)));
         }
@@ -141,10 +141,9 @@ impl Audit {
             }
             EntryKind::Cost => None,
             EntryKind::Reversal => {
-                let cost = store.keyed_entry(EntryKind::Cost, entry.key.as_deref().unwrap_or_default())?;
-                let undoes = |cost: Entry| {
-                    (&cost.agent, &cost.amount, cost.channel) == (&entry.agent, &entry.amount, entry.channel)
-                };
+                let key = entry.key.as_deref().unwrap_or_default();
+                let cost = store.keyed_entry(EntryKind::Cost, &entry.agent, key)?;
+                let undoes = |cost: Entry| (&cost.amount, cost.channel) == (&entry.amount, entry.channel);
                 (!cost.is_some_and(undoes)).then_some("matches no cost")
             }
             _ if entry.episode.is_none() || entry.task.is_none() => Some("names no episode or no task"),

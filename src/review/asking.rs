@@ -9,7 +9,7 @@ use crate::engine::Query;
 use crate::episode::now;
 use crate::judge::{Judge, Question, Reply};
 use crate::ledger::{self, Cost, Payer};
-use crate::store::{NewReply, RecordedAnswer, Store};
+use crate::store::{NewReply, RecordedAnswer, Store, unique};
 use crate::workspace::Economy;
 
 /// Called with the replies that have come, and the number that are due.
@@ -91,7 +91,7 @@ fn keep(
     match economy.filter(|_| tokens != [0, 0]) {
         Some(economy) => {
             // Each reply was paid for, even to a question that was asked before.
-            let key = format!("judge-{}-{:016x}", query.short_id(), fastrand::u64(..));
+            let key = format!("judge-{}-{:016x}", query.short_id(), unique());
             ledger::charge(store, economy, &Cost::tokens(key, Payer::Workspace, model, tokens[0], tokens[1]))
                 .map(drop)
         }

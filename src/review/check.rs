@@ -8,12 +8,13 @@ use super::quotes::quotes;
 use crate::engine::{Opinions, Query};
 use crate::policy::Layer;
 use crate::store::Store;
-use crate::{Environment, Error, Inputs, Report, Workspace};
+use crate::{Environment, Error, Inputs, Report, Workspace, flow};
 
 impl Environment {
     /// Judges a workspace's outputs under the recorded answers and approvals, and says what its priced
-    /// tasks would pay. It writes nothing, and calls no judge.
+    /// tasks would pay. It writes nothing, and calls no judge. A broken workflow is a broken workspace.
     pub fn check(&self, workspace: &Workspace, inputs: Inputs) -> Result<Report, Error> {
+        flow::workflows(&workspace.0)?;
         let mut report = workspace.check_with(self.informed(workspace, inputs)?)?;
         report.quotes = quotes(&report)?;
         Ok(report)

@@ -10,10 +10,11 @@ use super::queue::waiting;
 use crate::diagnostic::{Diagnostic, clip, listing, plural};
 use crate::engine::{Answers, Reviewed, rule_digest, version_digest};
 use crate::episode::{Appraisal, Stage, check_name, find_episode, merit};
-use crate::flow::{Cause, Outcome, pass_gate};
+use crate::flow::{Cause, Outcome, check_outsider, pass_gate};
 use crate::ledger::{self, Payment};
 use crate::store::{
     Action, DecisionId, DecisionRow, EpisodeRow, NewReply, RecordedAnswer, State, StepRow, Store,
+    is_same_name,
 };
 use crate::{Environment, Error, Number, Severity, Verdict};
 
@@ -109,7 +110,7 @@ impl Decision {
                 format!("episode {id} waits at step {}, not {step}", last.step),
             )
             .with_help("look at that version before you decide".to_owned())
-        } else if self.by.trim().to_lowercase() == episode.agent.trim().to_lowercase() {
+        } else if is_same_name(&self.by, &episode.agent) {
             Diagnostic::error(
                 "own_work",
                 format!("`{}` did this work, and cannot decide on it", clip(&self.by)),
@@ -176,6 +177,9 @@ impl Environment {
         self.write(|store, stages| {
             let last = store.last_step(episode.id)?;
             decision.check(&episode, &last)?;
+            if decision.action == Action::Approve || !decision.answers.is_empty() {
+                check_outsider(store, episode.id, &decision.by)?;
+            }
             let mut frozen = Frozen::new(store, stages, &episode, store.outputs(episode.id, last.step)?)?;
             let answers = frozen.answers(&decision.answers, decision.note.as_deref().unwrap_or_default())?;
             let appraisal = frozen.appraise(store, answers.clone())?;

@@ -62,16 +62,14 @@ fn ends_reasoning(text: &str) -> bool {
 
 /// The reason given by a completion that asks for a person with `{"escalate": "why"}`, in place of an answer.
 pub fn escalation(completion: &str) -> Option<String> {
-    #[derive(serde::Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Escalation {
-        escalate: String,
-    }
-    let json = json_in(reply(completion).ok()?, &["escalate"]).ok()?;
-    serde_json::from_str(json)
-        .ok()
-        .map(|Escalation { escalate }| escalate)
-        .filter(|why| !why.trim().is_empty())
+    plea(completion, "escalate")
+}
+
+/// The reason given by a completion that is only `{"NAME": "why"}`.
+pub(crate) fn plea(completion: &str, name: &str) -> Option<String> {
+    let json = json_in(reply(completion).ok()?, &[name]).ok()?;
+    let mut fields: std::collections::BTreeMap<String, String> = serde_json::from_str(json).ok()?;
+    fields.remove(name).filter(|why| fields.is_empty() && !why.trim().is_empty())
 }
 
 /// From a reply's first bracket to its last. If that is one JSON value, [`json_in`] would find just that.

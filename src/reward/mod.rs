@@ -23,6 +23,8 @@ mod worker;
 pub use crate::episode::Answered;
 pub(crate) use answer::Answer;
 pub use completion::escalation;
+#[cfg(feature = "client")]
+pub(crate) use completion::plea;
 pub(crate) use files::blank_files;
 pub use scored::Scored;
 pub use scorer::Scorer;

@@ -112,6 +112,10 @@ impl Notes {
         fs::read_to_string(self.path(name)).ok()
     }
 
+    pub fn remove(&self, name: &str) -> Result<(), Error> {
+        fs::remove_file(self.path(name)).map_err(|error| Error::unwritable(&self.path(name), &error))
+    }
+
     /// The file is whole or absent, whenever the process dies.
     pub fn write(&self, name: &str, text: &str) -> Result<PathBuf, Error> {
         let (path, partial) = (self.path(name), self.path("partial"));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use crate::parallel::lock;
-use crate::store::{EpisodeId, State};
+use crate::store::{EpisodeId, State, folded, is_same_name};
 use crate::{Environment, Error};
 
 pub struct Claims<'a> {
@@ -33,7 +33,7 @@ impl<'a> Claims<'a> {
 
     /// A lock that lasts until it is dropped, or the process dies. `None` if another run holds it.
     pub fn claim(&self, task: &str) -> Result<Option<File>, Error> {
-        let name = blake3::hash(format!("{}\n{task}", self.agent).as_bytes()).to_hex();
+        let name = blake3::hash(format!("{}\n{task}", folded(self.agent)).as_bytes()).to_hex();
         let path = self.folder.join(&name[..32]);
         let file = File::create(&path).map_err(|error| Error::unwritable(&path, &error))?;
         match file.try_lock() {
@@ -51,7 +51,7 @@ impl<'a> Claims<'a> {
             let after = |count: u64| EpisodeId::parse(&format!("e{}", count + 1));
             while let Some(row) = after(known.count).map(|id| store.episode(id)).transpose()?.flatten() {
                 known.count += 1;
-                if row.agent == self.agent {
+                if is_same_name(&row.agent, self.agent) {
                     known.episodes.entry(row.task.id).or_default().push(row.id);
                 }
             }

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{Agent, Brake, Claims, Outcome, Row, Run, Summary, Worker};
 use crate::diagnostic::{Diagnostic, clip, listing};
-use crate::flow::{ANYONE, Node, RunStatus, folded};
+use crate::flow::{ANYONE, Node, RunStatus, is_among};
 use crate::parallel::lock;
-use crate::store::{EpisodeId, State};
+use crate::store::{EpisodeId, State, is_same_name};
 use crate::{Environment, Error, Number};
 
 /// Which run of a workflow is to be worked on, in whose names, and within what bounds.
@@ -135,7 +135,7 @@ impl FlowRun {
         for stage in &status.stages {
             let first = stage.agents.iter().find(|name| *name != ANYONE).unwrap_or(&stage.role);
             let name = self.roles.get(&stage.role).unwrap_or(first);
-            if !stage.agents.iter().any(|own| own == ANYONE || folded(own) == folded(name)) {
+            if !is_among(&stage.agents, name) {
                 let message = format!("`{}` does not hold the role `{}` in this run", clip(name), stage.role);
                 let help = format!(
                     "it is held by {}; roles are given with `iwe flow --start`",
@@ -143,8 +143,9 @@ impl FlowRun {
                 );
                 return Err(Diagnostic::error("other_role", message).with_help(help));
             }
-            names.extend((!names.contains(name)).then(|| name.clone()));
-            cast.extend(names.iter().position(|own| own == name).map(|at| (stage.stage.clone(), at)));
+            let at = names.iter().position(|own: &String| is_same_name(own, name)).unwrap_or(names.len());
+            names.extend((at == names.len()).then(|| name.clone()));
+            cast.insert(stage.stage.clone(), at);
         }
         Ok((names, cast))
     }
@@ -204,7 +205,7 @@ const MOVED: [&str; 5] = ["gate", "passed", "stale", "unknown_name", "own_work"]
 fn own_episode(node: &Node, agent: &str, environment: &mut Environment) -> Result<Option<EpisodeId>, Error> {
     environment.read(|store, _| {
         for id in node.episodes.iter().rev().filter_map(|name| EpisodeId::parse(name)) {
-            let is_own = store.episode(id)?.is_some_and(|episode| episode.agent == agent);
+            let is_own = store.episode(id)?.is_some_and(|episode| is_same_name(&episode.agent, agent));
             if is_own || store.last_step(id)?.state != State::Open {
                 return Ok(Some(id));
             }

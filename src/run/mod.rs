@@ -29,6 +29,7 @@ mod command;
 mod feedback;
 mod flow;
 mod limits;
+mod lost;
 mod model;
 mod process;
 mod summary;

@@ -1,18 +1,19 @@
 //! A model as the agent: it drafts from the task's prompt, and mends from the findings.
 
-use std::hash::{BuildHasher, RandomState};
-use std::time::SystemTime;
-
 use serde::{Deserialize, Serialize};
 
+use super::lost::Call;
 use super::{Agent, Fault, Stop, Turn};
 use crate::documents::Document;
 use crate::materials::Format;
 use crate::model::{Client, Completion, Failure, Message, Request, Usage};
+use crate::store::unique;
 use crate::workspace::Definitions;
-use crate::{Error, reward};
+use crate::{Error, flow, reward};
 
 const MEND: &str = "Reply with the whole answer again, mended, in the form that the task asks for.";
+const SEND_BACK: &str =
+    r#"You can run no command. To send the work back, reply with only {"send_back": "why"}."#;
 
 /// A model on an OpenAI-compatible server. It has no tools: each turn is one reply.
 #[derive(Clone, Debug)]
@@ -59,10 +60,13 @@ impl ModelAgent {
                 format!("a model's reply cannot be written to `{file}`; give this task to a command");
             return Err(Fault::of_task(message));
         }
+        // No two calls share a key, not even in stores that are merged later.
+        let key = format!("run-{}-{}-{:016x}", turn.episode, turn.step, unique());
         let mut usage = Usage::default();
         let mut reply = Err(Failure::TooLong(String::new()));
         for messages in conversations(turn)? {
             let mut request = Request::new(&self.model, messages);
+            Call::begin(turn, &key, &request)?;
             request.max_completion_tokens = self.max_tokens;
             let (result, used) = self.client.chat(&request, with_text);
             usage.add(used);
@@ -71,19 +75,19 @@ impl ModelAgent {
                 break;
             }
         }
-        // No two calls share a key, not even in stores that are merged later.
-        let key = format!("run-{}-{}-{:016x}", turn.episode, turn.step, unique());
         let Usage { input_tokens, output_tokens } = usage;
         match reply {
             Ok(Completion { text, flaw }) => {
                 let kept = Kept { key, model: self.model.clone(), input_tokens, output_tokens, text, flaw };
                 kept.save(turn)?;
+                Call::end(turn)?;
                 Ok(kept)
             }
             Err(failure) => {
                 if usage != Usage::default() {
                     turn.spend(&key, &self.model, input_tokens, output_tokens)?;
                 }
+                Call::end(turn)?;
                 let is_of_task = matches!(failure, Failure::TooLong(_));
                 Err(Fault { message: failure.to_string(), is_general: !is_of_task })
             }
@@ -101,7 +105,9 @@ impl Agent for ModelAgent {
     }
 
     fn work(&self, turn: &mut Turn<'_>) -> Result<(), Fault> {
-        let mut kept = Kept::read(turn, turn.step).map_or_else(|| self.ask(turn), Ok)?;
+        let kept = Kept::read(turn, turn.step);
+        Call::book_if_lost(turn, kept.as_ref().map(|kept| &*kept.key))?;
+        let mut kept = kept.map_or_else(|| self.ask(turn), Ok)?;
         if kept.input_tokens > 0 || kept.output_tokens > 0 {
             turn.spend(&kept.key, &kept.model, kept.input_tokens, kept.output_tokens)?;
         } else if turn.brake.economy.is_some() {
@@ -112,6 +118,16 @@ impl Agent for ModelAgent {
         }
         if let Some(why) = reward::escalation(&kept.text) {
             turn.environment.escalate(turn.episode, &why)?;
+        } else if let Some(why) = reward::plea(&kept.text, "send_back")
+            && let Some([run, node]) = way_back(turn)?
+        {
+            turn.environment.send_back(
+                &run,
+                &node,
+                turn.agent,
+                &why[..why.floor_char_boundary(flow::REASON)],
+                &[],
+            )?;
         } else if let Some(why) = turn.environment.answer(turn.episode, &kept.text)?.malformed {
             kept.flaw.get_or_insert(why);
             kept.save(turn)?;
@@ -138,6 +154,7 @@ impl Kept {
 /// conversation does not grow.
 fn conversations(turn: &mut Turn<'_>) -> Result<Vec<Vec<Message>>, Error> {
     let prompt = turn.environment.skills_prompt(turn.episode)? + &turn.environment.prompt(turn.episode)?;
+    let prompt = if way_back(turn)?.is_some() { format!("{prompt}\n{SEND_BACK}\n") } else { prompt };
     if turn.step == 1 {
         return Ok(vec![vec![Message::User(prompt)]]);
     }
@@ -151,6 +168,12 @@ fn conversations(turn: &mut Turn<'_>) -> Result<Vec<Vec<Message>>, Error> {
     let whole =
         last.map(|last| vec![Message::User(prompt), Message::Assistant(last.text), Message::User(mend)]);
     Ok(whole.into_iter().chain([short]).collect())
+}
+
+/// The episode's run and node, if that may still send the work back.
+fn way_back(turn: &mut Turn<'_>) -> Result<Option<[String; 2]>, Error> {
+    let Some([run, node, _]) = turn.environment.node_of(turn.episode)? else { return Ok(None) };
+    Ok((turn.environment.node(&run, &node)?.rounds_left > Some(0)).then_some([run, node]))
 }
 
 /// An output that no reply could become, such as a Word file. Trying would cost the model money and the task.
@@ -168,9 +191,4 @@ fn with_text(completion: Completion) -> Result<Completion, String> {
         Some(flaw) if completion.text.trim().is_empty() => Err(flaw),
         _ => Ok(completion),
     }
-}
-
-/// The keys of a `RandomState` come from the operating system.
-fn unique() -> u64 {
-    RandomState::new().hash_one(SystemTime::now())
 }

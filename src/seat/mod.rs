@@ -28,7 +28,7 @@ use crate::diagnostic::{Diagnostic, clip};
 use crate::episode::check_name;
 use crate::ledger::Status;
 use crate::render::{Deliverable, Options};
-use crate::store::{EpisodeId, EpisodeRow, OpenQuestion};
+use crate::store::{EpisodeId, EpisodeRow, OpenQuestion, is_same_name};
 use crate::{Ending, Environment, Episode, Error, Number, Report, Started, Step, Task};
 use limits::{ENTRIES, QUESTIONS, SENTENCE_BYTES};
 
@@ -122,8 +122,12 @@ impl Seat {
 
     /// The agent's episodes, newest first.
     pub fn episodes(&mut self, page: Option<usize>) -> Result<Page<Episode>, Error> {
-        let own =
-            self.environment.episodes()?.into_iter().rev().filter(|episode| episode.agent == self.agent);
+        let own = self
+            .environment
+            .episodes()?
+            .into_iter()
+            .rev()
+            .filter(|episode| is_same_name(&episode.agent, &self.agent));
         let short = |episode: Episode| Episode {
             why: episode.why.as_deref().map(|why| cut(why, SENTENCE_BYTES)),
             ..episode
@@ -224,7 +228,7 @@ impl Seat {
         let found = self
             .environment
             .read(|store, _| EpisodeId::parse(name).map_or(Ok(None), |id| store.episode(id)))?;
-        found.filter(|episode| episode.agent == self.agent).ok_or_else(|| {
+        found.filter(|episode| is_same_name(&episode.agent, &self.agent)).ok_or_else(|| {
             let message = format!("`{}` has no episode `{}`", clip(&self.agent), clip(name));
             Diagnostic::error("unknown_episode", message)
                 .with_help("list them, or start one".to_owned())

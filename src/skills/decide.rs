@@ -9,8 +9,8 @@ use super::survey::Shelf;
 use super::{Action, Detail, Kind, terms};
 use crate::diagnostic::{Diagnostic, clip};
 use crate::episode::check_name;
-use crate::store::Store;
 use crate::store::skills::VersionRow;
+use crate::store::{Store, is_same_name};
 use crate::{Environment, Error};
 
 /// Who decides, and why. The name proves nothing, so no surface for agents may make one.
@@ -32,7 +32,7 @@ impl Signature {
     }
 
     fn record(&self, store: &Store, version: &VersionRow, action: Action) -> Result<String, Error> {
-        let is_proposer = version.origin.agent.as_ref().is_some_and(|agent| agent.trim() == self.by);
+        let is_proposer = version.origin.agent.as_ref().is_some_and(|agent| is_same_name(agent, &self.by));
         if is_proposer || !store.tasks_of_agent(&self.by)?.is_empty() {
             let message = format!("`{}` is an agent, and only a person decides on a skill", clip(&self.by));
             return Err(Diagnostic::error("own_work", message).into());

@@ -94,7 +94,7 @@ impl Store {
         let definition = serde_json::to_string(new.task).map_err(damaged)?;
         let values = params![
             new.task.id,
-            new.agent,
+            self.enrol(new.agent)?,
             new.today.to_string(),
             definition,
             workspace,

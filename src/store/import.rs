@@ -1,8 +1,10 @@
 //! Copies rows from another store, under this one's ids.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
+use rusqlite::params_from_iter;
 use rusqlite::types::Value;
-use rusqlite::{OptionalExtension, params_from_iter};
 
 use super::{DecisionId, EpisodeId, SnapshotId, Store};
 use crate::Error;
@@ -36,6 +38,10 @@ impl Cells {
 
     pub fn id(&self, column: &str) -> Option<i64> {
         if let Value::Integer(id) = self.get(column) { Some(*id) } else { None }
+    }
+
+    pub fn text(&self, column: &str) -> &str {
+        if let Value::Text(text) = self.get(column) { text } else { "" }
     }
 
     pub fn with(mut self, column: &str, value: impl Into<Value>) -> Self {
@@ -94,34 +100,49 @@ impl<'s> Import<'s> {
         Self { from, into, snapshots: HashMap::default(), decisions: HashMap::default() }
     }
 
-    /// Gives the episode's id here.
-    pub fn episode(&mut self, theirs: EpisodeId) -> Result<(EpisodeId, Arrival), Error> {
-        let (from, into) = (self.from, self.into);
-        let mut select = from.0.prepare_cached("SELECT uid, applied_at FROM episodes WHERE id = ?")?;
-        let (uid, applied): (String, Option<String>) = select.query_row([theirs.0], |row| row.try_into())?;
-        let mut select = into.0.prepare_cached("SELECT id FROM episodes WHERE uid = ?")?;
-        let known = select.query_row([uid], |row| row.get(0)).optional()?;
-        let ours = EpisodeId(known.map_or_else(|| self.new_episode(theirs), Ok)?);
+    fn known(&self, theirs: EpisodeId) -> Result<Option<EpisodeId>, Error> {
+        self.into.episode_with_uid(&self.from.episode_uid(theirs)?)
+    }
+
+    pub(super) fn has_diverged(&self, theirs: EpisodeId) -> Result<bool, Error> {
+        let Some(ours) = self.known(theirs)? else { return Ok(false) };
+        Ok(self.from.events(theirs)?.iter().zip(&self.into.events(ours)?).any(|(a, b)| a.0 != b.0))
+    }
+
+    /// Gives the episode's id here. One of a run in `left_out` is not copied, and may have none.
+    pub fn episode(
+        &mut self,
+        theirs: EpisodeId,
+        left_out: &BTreeSet<String>,
+    ) -> Result<Option<(EpisodeId, Arrival)>, Error> {
+        let (from, into, known) = (self.from, self.into, self.known(theirs)?);
+        if from.node_episode(theirs)?.is_some_and(|node| left_out.contains(&node.run)) {
+            return Ok(known.map(|ours| (ours, Arrival::Known)));
+        }
+        let mut select = from.0.prepare_cached("SELECT applied_at FROM episodes WHERE id = ?")?;
+        let applied: Option<String> = select.query_row([theirs.0], |row| row.get(0))?;
+        let ours = known.map_or_else(|| self.new_episode(theirs).map(EpisodeId), Ok)?;
 
         let (their_events, our_events) = (from.events(theirs)?, into.events(ours)?);
         let common = their_events.iter().zip(&our_events).take_while(|(a, b)| a.0 == b.0);
         self.decisions.extend(common.clone().filter_map(|(theirs, ours)| theirs.1.zip(ours.1)));
         if common.count() < their_events.len().min(our_events.len()) {
-            return Ok((ours, Arrival::Diverged));
+            return Ok(Some((ours, Arrival::Diverged)));
         }
         applied.map_or(Ok(()), |at| into.mark_applied(ours, &at))?;
         if their_events.len() <= our_events.len() {
-            return Ok((ours, Arrival::Known));
+            return Ok(Some((ours, Arrival::Known)));
         }
         let steps = our_events.iter().filter(|(_, decision)| decision.is_none()).count();
         self.history(theirs, ours, steps as i64)?;
-        Ok((ours, if known.is_some() { Arrival::Continued } else { Arrival::New }))
+        Ok(Some((ours, if known.is_some() { Arrival::Continued } else { Arrival::New })))
     }
 
     fn new_episode(&mut self, theirs: EpisodeId) -> Result<i64, Error> {
         let (from, into, mut ours) = (self.from, self.into, 0);
         from.each_row("episodes WHERE id = ?", &[theirs.0], |row| {
-            let row = self.with_snapshot(row, "workspace")?;
+            let agent = into.enrol(row.text("agent"))?;
+            let row = self.with_snapshot(row.with("agent", agent), "workspace")?;
             ours = into.put_row(
                 "INSERT",
                 "episodes",

@@ -31,9 +31,10 @@ impl Store {
     /// Appends an entry, and adds it to the totals.
     pub fn post(&self, entry: &Entry) -> Result<(), Error> {
         let ((debit, credit), tokens) = (entry.accounts(), entry.tokens.as_ref());
+        let agent = self.enrol(&entry.agent)?;
         let values = params![
             entry.at,
-            entry.agent,
+            agent,
             entry.kind.as_str(),
             debit,
             credit,
@@ -51,12 +52,19 @@ impl Store {
         ];
         let sql = "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.0.prepare_cached(sql)?.execute(values)?;
-        self.add_totals(&entry.agent, &entry.changes())
+        self.add_totals(&agent, &entry.changes())
     }
 
-    /// The cost, or the reversal, with this key.
-    pub fn keyed_entry(&self, kind: EntryKind, key: &str) -> Result<Option<Entry>, Error> {
-        self.first_entry("WHERE key = ? AND kind = ?", [key, kind.as_str()])
+    /// The agent's cost, or its reversal, with this key.
+    pub fn keyed_entry(&self, kind: EntryKind, agent: &str, key: &str) -> Result<Option<Entry>, Error> {
+        let agent = self.agent_named(agent)?;
+        self.first_entry("WHERE key = ? AND kind = ? AND agent = ?", [key, kind.as_str(), &agent])
+    }
+
+    /// Two at most of the costs with this key, whoever paid them.
+    pub fn costs_with_key(&self, key: &str) -> Result<Vec<Entry>, Error> {
+        let mut select = self.0.prepare(&format!("{ENTRY} WHERE key = ? AND kind = 'cost' LIMIT 2"))?;
+        Ok(select.query_map([key], |row| Ok(posted(row)?.entry))?.collect::<Result<_, _>>()?)
     }
 
     /// The last hold, release, void or payment of an episode.
@@ -88,6 +96,7 @@ impl Store {
         agent: Option<&str>,
         mut visit: impl FnMut(Posted) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let agent = agent.map(|name| self.agent_named(name)).transpose()?;
         let filter = if agent.is_some() { "WHERE agent = ?" } else { "" };
         let mut select = self.0.prepare(&format!("{ENTRY} {filter} ORDER BY id"))?;
         select.query_map(rusqlite::params_from_iter(agent), posted)?.try_for_each(|posted| visit(posted?))

@@ -2,6 +2,7 @@
 //!
 //! INVARIANT: a write is one transaction, and is on disk before it is acknowledged.
 
+mod agents;
 mod content;
 mod decisions;
 pub mod desk;
@@ -15,11 +16,13 @@ pub mod skills;
 mod steps;
 
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+pub use agents::{folded, is_same_name};
 pub use content::{Snapshot, SnapshotId};
 pub use decisions::{Action, DecisionId, DecisionRow};
 pub use episodes::{EpisodeId, EpisodeRow, NewEpisode, State};
@@ -40,6 +43,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("schema/4.sql"),
     include_str!("schema/5.sql"),
     include_str!("schema/6.sql"),
+    include_str!("schema/7.sql"),
 ];
 
 /// How long a writer waits for its turn. Another may be storing a large snapshot.
@@ -111,6 +115,9 @@ impl Store {
         self.write(|store| {
             for (version, migration) in (1_u32..).zip(migrations).skip(store.version()?) {
                 store.0.execute_batch(migration)?;
+                if version == 7 {
+                    store.enrol_earlier_agents()?;
+                }
                 store.0.pragma_update(None, "user_version", version)?;
             }
             Ok(())
@@ -137,6 +144,11 @@ impl Store {
         transaction.commit()?;
         Ok(result)
     }
+}
+
+/// For names that no other store may hit on. A seeded generator would repeat itself in a forked process.
+pub fn unique() -> u64 {
+    RandomState::new().hash_one((SystemTime::now(), std::process::id()))
 }
 
 pub fn damaged(what: impl std::fmt::Display) -> Error {

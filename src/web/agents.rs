@@ -16,6 +16,7 @@ use crate::episode::find_episode;
 use crate::ledger::{Channel, Cost, Line, Payer, Spent, Tokens};
 use crate::seat::{Part, Seat};
 use crate::store::desk::Choice;
+use crate::store::is_same_name;
 use crate::{Environment, Error, Number, Step};
 
 #[derive(Deserialize)]
@@ -47,7 +48,7 @@ impl Call<'_> {
     /// An agent's token stands for that agent alone, and a person names any.
     fn agent(&self, named: Option<String>) -> Result<String, Error> {
         match (self.holder, named) {
-            (Holder::Agent { name }, Some(other)) if other != *name => {
+            (Holder::Agent { name }, Some(other)) if !is_same_name(&other, name) => {
                 Err(Diagnostic::error("forbidden", format!("this token is not for `{}`", clip(&other)))
                     .into())
             }
@@ -246,16 +247,7 @@ pub fn cost(call: &mut Call<'_>) -> Reply {
         call.as_agent(&agent, |seat| seat.reach(episode).map(drop))?;
     }
     let cost = Cost { episode: charge.episode, ..Cost::new(&charge.id, Payer::Agent(agent), channel, spent) };
-    match call.environment.cost(cost) {
-        // The library's words say whose cost that was, and how large.
-        Err(Error::Invalid(refusals)) if refusals.iter().any(|each| each.code() == "key_taken") => {
-            let message = format!("the key `{}` was used for another cost", clip(&charge.id));
-            Err(Diagnostic::error("key_taken", message)
-                .with_help("give each cost a key of its own".to_owned())
-                .into())
-        }
-        charged => json(charged?),
-    }
+    json(call.environment.cost(cost)?)
 }
 
 pub fn balance(call: &mut Call<'_>) -> Reply {

@@ -46,9 +46,9 @@ fn an_agent_reaches_only_its_own() {
     for path in ["/api/episodes", "/api/balance", "/api/statement"] {
         assert_eq!(site.get(&bo, &format!("{path}?agent=ada")).refusal(), "403 forbidden");
     }
-    let taken = site.post(&bo, "/api/costs", json!({"id": "k", "channel": "ocr_api", "amount": "1"}));
-    assert_eq!(taken.refusal(), "409 key_taken");
-    assert!(!taken.text.contains("0.731") && !taken.text.contains("ada"));
+    let own = site.post(&bo, "/api/costs", json!({"id": "k", "channel": "ocr_api", "amount": "1"}));
+    assert_eq!(site.balance(&bo), "9");
+    assert!(!own.text.contains("0.731") && !own.text.contains("ada"));
     assert_eq!(site.decide(&ada, "e1", "approve", 1).refusal(), "403 forbidden");
     assert_eq!(site.send(&format!("GET /signin?token={ada}"), &[], "").status, 401);
     assert_eq!(site.balance(&ada), "9.269");

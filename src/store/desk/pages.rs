@@ -62,6 +62,7 @@ impl Store {
         Choice { agent, task, before }: Choice<'_>,
         count: u32,
     ) -> Result<Vec<EpisodeId>, Error> {
+        let agent = agent.map(|name| self.agent_named(name)).transpose()?;
         // Each choice has a query plan of its own.
         let of_agent = if agent.is_some() { "agent = ?1" } else { "?1 IS NULL" };
         let of_task = if task.is_some() { "task = ?2" } else { "?2 IS NULL" };
@@ -84,6 +85,7 @@ impl Store {
 
     /// Visits an agent's entries from the newest, for as long as `visit` says to go on.
     pub fn entries_backwards(&self, agent: &str, mut visit: impl FnMut(Booked) -> bool) -> Result<(), Error> {
+        let agent = self.agent_named(agent)?;
         let mut select = self.0.prepare_cached(
             "SELECT id, at, kind, amount,
                  CASE 'cash' WHEN debit THEN amount WHEN credit THEN '-' || amount ELSE '0' END,

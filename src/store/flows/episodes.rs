@@ -5,7 +5,7 @@ use rusqlite::{OptionalExtension, Row, params};
 use super::{StageRef, of_key};
 use crate::Error;
 use crate::store::steps::convert;
-use crate::store::{EpisodeId, Store};
+use crate::store::{EpisodeId, Store, folded, is_same_name};
 
 pub struct NodeEpisode {
     pub episode: EpisodeId,
@@ -22,7 +22,7 @@ pub struct NodeEpisode {
 impl Store {
     pub fn put_node_episode(&self, new: &NodeEpisode) -> Result<(), Error> {
         let NodeEpisode { episode, run, stage, key, agent, turn, inputs, plan, tools } = new;
-        let tools = serde_json::json!(tools).to_string();
+        let (agent, tools) = (folded(agent), serde_json::json!(tools).to_string());
         let mut insert =
             self.0.prepare_cached("INSERT INTO node_episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         Ok(insert.execute(params![episode.0, run, stage, key, agent, turn, inputs, plan, tools]).map(drop)?)
@@ -52,7 +52,18 @@ impl Store {
             "SELECT 1 FROM node_episodes WHERE run = ?1 AND stage = ?2 AND {} AND agent = ?4",
             of_key(key)
         );
-        Ok(self.0.prepare_cached(&sql)?.exists(params![at.run, at.stage, key, agent])?)
+        Ok(self.0.prepare_cached(&sql)?.exists(params![at.run, at.stage, key, folded(agent)])?)
+    }
+
+    /// Whether the person has approved one of the run's episodes, or answered one's questions.
+    pub fn has_vouched_in(&self, run: &str, person: &str) -> Result<bool, Error> {
+        let mut select = self.0.prepare_cached(
+            "SELECT DISTINCT person FROM node_episodes JOIN decisions USING (episode)
+             WHERE run = ? AND person NOT NULL
+                AND (kind = 'approve' OR EXISTS (SELECT 1 FROM replies WHERE decision = decisions.id))",
+        )?;
+        let people: Vec<String> = select.query_map([run], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        Ok(people.iter().any(|other| is_same_name(other, person)))
     }
 
     /// The plan on which the stage's first episode opened.

@@ -127,6 +127,12 @@ impl Entry {
         }
     }
 
+    /// Whether two costs are for as much of the same. The same tokens are, though their price may have changed.
+    pub fn is_as_much(&self, other: &Self) -> bool {
+        (self.channel, &self.tokens) == (other.channel, &other.tokens)
+            && (self.tokens.is_some() || self.amount == other.amount)
+    }
+
     /// What it adds to its agent's totals.
     pub fn changes(&self) -> Vec<(&'static str, Number)> {
         let (debit, credit) = self.accounts();

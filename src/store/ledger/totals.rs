@@ -58,6 +58,10 @@ impl Effort {
 impl Store {
     /// `None` if the agent has no account.
     pub fn totals(&self, agent: &str) -> Result<Option<Totals>, Error> {
+        self.totals_as_spelt(&self.agent_named(agent)?)
+    }
+
+    fn totals_as_spelt(&self, agent: &str) -> Result<Option<Totals>, Error> {
         let mut select = self.0.prepare_cached("SELECT name, total FROM totals WHERE agent = ?")?;
         let totals: BTreeMap<_, _> =
             select.query_map([agent], |row| Ok((row.get(0)?, parsed(row, 1)?)))?.collect::<Result<_, _>>()?;
@@ -75,7 +79,7 @@ impl Store {
     }
 
     pub(super) fn add_totals(&self, agent: &str, changes: &[(&str, Number)]) -> Result<(), Error> {
-        let mut totals = self.totals(agent)?.unwrap_or_default();
+        let mut totals = self.totals_as_spelt(agent)?.unwrap_or_default();
         totals.add(changes)?;
         let sql = "INSERT INTO totals VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET total = ?3";
         let mut put = self.0.prepare_cached(sql)?;

@@ -93,14 +93,22 @@ impl Store {
 
     pub fn tasks_of_agent(&self, agent: &str) -> Result<Vec<String>, Error> {
         let mut select = self.0.prepare("SELECT DISTINCT task FROM episodes WHERE agent = ?")?;
-        Ok(select.query_map([agent], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        Ok(select.query_map([self.agent_named(agent)?], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
     /// Those that the agent had started by this time.
     #[cfg(feature = "client")]
     pub fn tasks_begun_by(&self, agent: &str, at: &str) -> Result<Vec<String>, Error> {
-        let mut select = self.0.prepare("SELECT DISTINCT task FROM episodes JOIN steps ON episode = id WHERE agent = ? AND step = 0 AND at <= ?")?;
-        Ok(select.query_map([agent, at], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        // A trial's store may be of a format that has no table of agents.
+        let sql =
+            "SELECT DISTINCT agent, task FROM episodes JOIN steps ON episode = id WHERE step = 0 AND at <= ?";
+        let begun: Vec<(String, String)> =
+            self.0.prepare(sql)?.query_map([at], |row| row.try_into())?.collect::<Result<_, _>>()?;
+        Ok(begun
+            .into_iter()
+            .filter(|(by, _)| crate::store::is_same_name(by, agent))
+            .map(|(_, task)| task)
+            .collect())
     }
 
     /// The name that an episode has in every store.

@@ -4,10 +4,11 @@ use std::fs;
 use std::sync::Barrier;
 
 use iwe::ledger::{Channel, Cost, Payer};
-use iwe::run::{Agent, Fault, FlowRun, FlowSummary, Outcome, Stop, Turn};
+use iwe::run::{Agent, Fault, FlowRun, FlowSummary, ModelAgent, Outcome, Stop, Turn};
 use iwe::{Environment, Verdict};
 
 use super::{Study, entries, refusal, sample};
+use crate::judge::server::{Response, Server};
 
 /// Writes what each stage needs, once `first` has had its turn and says to go on.
 struct Scripted<F>(F);
@@ -73,6 +74,27 @@ fn an_agent_that_always_sends_back_runs_out_of_rounds() {
     assert_eq!(outcomes, [Outcome::Superseded, Outcome::Superseded, Outcome::Done]);
     assert_eq!(study.env.balance("w1").unwrap().income, 100.into());
     study.verify();
+}
+
+#[test]
+fn a_model_sends_work_back_while_it_has_rounds() {
+    let mut study =
+        Study::of(sample().edit("iwe.yaml", "pay: once", "prices: { m: { input: 0, output: 0 } }")).noted();
+    let server = Server::new(|call| match call.prompt() {
+        prompt if prompt.contains("Write a note on A") => Response::text(&entries(&[("A", "more")])),
+        prompt if prompt.contains("Write a note on B") => Response::text(&entries(&[("B", "more")])),
+        prompt if prompt.contains("Sum up") => Response::text(&entries(&[("S", "all")])),
+        prompt if prompt.contains(r#"{"send_back""#) => Response::text(r#"{"send_back": "too thin"}"#),
+        _ => Response::text(&entries(&[("A", "no"), ("B", "no")])),
+    });
+    let (model, environment) =
+        (ModelAgent::new(server.client(), "m"), || Ok(Environment::new(study.sample.path())));
+    let summary = FlowRun::new(&study.run).work(environment, &model, |_| ()).unwrap();
+    let critic = summary.agents.iter().find(|own| own.agent == "critic").unwrap();
+    let outcomes: Vec<_> = critic.tasks.iter().map(|row| row.outcome).collect();
+    assert_eq!(outcomes, [Outcome::Superseded, Outcome::Superseded, Outcome::Done]);
+    assert!(server.calls()[1].prompt().contains("too thin"));
+    assert_eq!(study.unpassed(), "summary waiting");
 }
 
 #[test]

@@ -93,3 +93,10 @@ fn a_person_cannot_be_put_off_to_a_stage_that_would_never_call_them() {
     assert!(errors(&sample).contains("`long_note` would never judge these records"));
     assert_eq!(errors(&sample.edit(FILE, "summaries: [S]", "summaries: [S], notes: \"*\"")), "");
 }
+
+#[test]
+fn a_check_refuses_a_workspace_with_a_broken_workflow() {
+    let sample = sample().edit(FILE, "after: [plan]", "after: [plot]");
+    let checked = iwe::Environment::new(sample.path()).check(&sample.load(), iwe::Inputs::new());
+    assert!(super::refusal(checked).contains("`plot`"));
+}

@@ -8,7 +8,7 @@ mod gates;
 mod loading;
 mod merging;
 mod pay;
-mod random;
+mod reviewers;
 mod rounds;
 #[cfg(feature = "cli")]
 mod shipped;

@@ -50,10 +50,10 @@ fn a_bad_cost_is_refused_and_changes_nothing() {
         (search("k", "new", "1").in_episode("e1"), "other_agent: episode e1 is by `ada`, not `new`"),
         (search("k", "ada", "1").in_episode("e2"), "unknown_episode: there is no episode `e2`"),
         (search("used", "ada", "2"), TAKEN),
-        (search("used", "new", "1"), TAKEN),
+        (search("used", "ADA", "2"), TAKEN),
+        (search("k", "\u{200b}", "1"), "usage: an agent's name is one line of 1 to 200 characters"),
         (search("used", "ada", "1").in_episode("e1"), TAKEN),
         (Cost::amount("used", Payer::agent("ada"), Channel::OcrApi, number("1")), TAKEN),
-        (Cost::amount("used", Payer::Workspace, Channel::SearchApi, number("1")), TAKEN),
     ];
     for (cost, expected) in rows {
         assert_eq!(refusal(books.environment.cost(cost.clone())), expected);
@@ -75,6 +75,21 @@ fn a_cost_is_reversed_once_by_a_new_entry() {
     assert_eq!(books.entries("ada"), ["opening 10", "cost 4", "reversal 4"]);
     assert_eq!(books.has("ada"), "10 / 0");
     assert_eq!(books.environment.balance("ada").unwrap().costs[&Channel::SearchApi], number("0"));
+}
+
+#[test]
+fn one_payers_key_keeps_no_others_cost_out_of_the_books() {
+    let mut books = Books::new();
+    books.spend("k", "ada", "1");
+    books.spend("k", "bo", "2");
+    let ambiguous = refusal(books.environment.reverse_cost("k", "Typo."));
+    assert_eq!(ambiguous, "ambiguous: `ada` and `bo` both have a cost `k`");
+    books.environment.cost(Cost::amount("k", Payer::Workspace, Channel::SearchApi, number("3"))).unwrap();
+    assert_eq!([books.has("ada"), books.has("bo")], ["9 / 0", "8 / 0"]);
+
+    books.environment.reverse_cost_of(&Payer::agent("Bo"), "k", "Typo.").unwrap();
+    assert_eq!([books.has("ada"), books.has("bo")], ["9 / 0", "10 / 0"]);
+    assert_eq!(books.environment.ledger().unwrap().workspace_cost, number("3"));
 }
 
 #[test]

@@ -5,8 +5,8 @@ mod clawwork;
 mod commands;
 mod costs;
 mod holds;
+mod names;
 mod payments;
-mod simulation;
 mod tampering;
 
 use std::path::Path;

@@ -78,6 +78,28 @@ fn what_differs_is_named_and_left_as_it_is() {
 }
 
 #[test]
+fn a_copy_of_a_store_pays_whom_that_store_paid() {
+    let office = office(LARGE);
+    for name in ["early", "late"] {
+        Desk::start(worker(&office, name)).submit(&item(1, name));
+    }
+    worker(&office, "late").merge(office.join("early")).unwrap();
+    let mut home = Environment::new(office.path());
+    home.merge(office.join("late")).unwrap();
+    let paid = home.statement("script").unwrap().entries.pop().unwrap().episode.unwrap();
+    assert!(home.history(&paid).unwrap().history[1].diff.contains("late"));
+}
+
+#[test]
+fn an_episode_that_arrives_gets_nothing_of_a_start_that_was_cut_short() {
+    let office = office(LARGE).file(".iwe/episodes/e1/BRIEF.md", "Another task.");
+    Desk::start(worker(&office, "far"));
+    Environment::new(office.path()).merge(office.join("far")).unwrap();
+    let folder = office.join(".iwe/episodes/e1");
+    assert!(folder.join("outputs/items.json").exists() && !folder.join("BRIEF.md").exists());
+}
+
+#[test]
 fn a_store_of_the_first_format_merges_once() {
     let old = include_bytes!("../../stores/1.db");
     let office = Sample::empty().file("one/store.db", old).file("two/store.db", old);

@@ -92,17 +92,17 @@ fn a_tasks_documents_reach_the_model_once_and_as_text() {
 
 #[test]
 fn a_model_is_not_set_a_file_that_no_reply_could_become() {
-    let shop = shop()
-        .edit(
-            "iwe.yaml",
-            "collections:",
-            "collections:\n  memos: { framework: document, from: 'outputs/*.docx' }",
-        )
-        .file("tasks/memo.yaml", "- { id: memo, prompt: Write a memo., subjects: { memos: '*' } }");
-    let server = Server::replying([Response::text("Done.")]);
-    let run = run(&shop, &server, "--task memo");
-    assert_eq!((run.code, rows(&run.json()), server.calls().len()), (1, vec!["failed - 0".to_owned()], 0));
-    assert!(run.stderr.contains("cannot be written to `outputs/*.docx`"), "{}", run.stderr);
+    for file in ["outputs/*.docx", "outputs/*.xlsx", "outputs/*.pdf"] {
+        let memos = format!("collections:\n  memos: {{ framework: document, from: '{file}' }}");
+        let shop = shop()
+            .edit("iwe.yaml", "collections:", &memos)
+            .file("tasks/memo.yaml", "- { id: memo, prompt: Write a memo., subjects: { memos: '*' } }");
+        let server = Server::replying([Response::text("Done.")]);
+        let run = run(&shop, &server, "--task memo");
+        assert_eq!((run.code, server.calls().len()), (1, 0), "{file}: {}", run.stdout);
+        assert_eq!(rows(&run.json()), ["failed - 0"]);
+        assert!(run.stderr.contains(&format!("cannot be written to `{file}`")), "{}", run.stderr);
+    }
 }
 
 #[test]
@@ -170,6 +170,27 @@ fn a_reply_that_was_saved_but_not_judged_is_neither_asked_for_nor_charged_again(
     let server = Server::replying([Response::hang_up()]);
     let summary = run(&shop, &server, "--task a").json();
     assert_eq!((&summary["balance"], server.calls().len()), (&json!("12.88"), 0));
+}
+
+#[test]
+fn a_call_that_was_under_way_at_a_kill_is_booked_to_the_workspace_as_an_estimate() {
+    let shop = priced_shop("10");
+    let slow = Server::new(|call| answer(call, 1).after(Duration::from_secs(20)));
+    let mut command = iwe_run(&shop, "--model m --task a", &[("IWE_MODEL_URL", &slow.url())]);
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| !slow.calls().is_empty());
+    child.kill().unwrap();
+    child.wait().unwrap();
+
+    let summary = run(&shop, &Server::new(|call| answer(call, 1)), "--task a --task b").json();
+    assert_eq!(summary["balance"], "15.76");
+    assert!(summary["tasks"][0]["note"].as_str().unwrap().contains("estimate"), "{summary}");
+    let costs = Environment::new(shop.path()).workspace_costs().unwrap();
+    let tokens: Vec<_> = costs.iter().map(|cost| cost.tokens.as_ref().unwrap().input).collect();
+    assert_eq!(
+        tokens,
+        [slow.calls()[0].json()["messages"][0]["content"].as_str().unwrap().len().div_ceil(4) as u64]
+    );
 }
 
 #[test]
