@@ -30,5 +30,7 @@ mod reward;
 mod run;
 mod scoring;
 mod skills;
+#[cfg(feature = "cli")]
+mod stores;
 mod support;
 mod workspace_errors;

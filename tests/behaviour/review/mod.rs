@@ -4,7 +4,6 @@ mod criteria;
 mod decisions;
 mod merge;
 mod questions;
-mod stored;
 
 use std::sync::{Arc, Mutex};
 

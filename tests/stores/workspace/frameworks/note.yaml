@@ -1,0 +1,1 @@
+{ type: object, required: [id, text], properties: { id: { type: string }, text: { type: string } } }

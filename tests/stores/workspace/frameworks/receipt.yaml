@@ -1,0 +1,1 @@
+{ type: object, required: [id, total], properties: { id: { type: string }, total: { type: number } } }

@@ -1,0 +1,2 @@
+- { id: C-2, receipt: R-2, amount: 124, purpose: 晚餐 }
+- { id: C-3, receipt: R-3, amount: 0, purpose: A monitor }

@@ -1,0 +1,3 @@
+- { id: dinner, prompt: Correct the amount of the claim., subjects: { claims: [C-2] }, value: 12.5 }
+- { id: monitor, prompt: Correct the amount of the claim., subjects: { claims: [C-3] }, hours: 0.5, hourly_wage: 41 }
+- { id: remark, prompt: Leave a remark., subjects: { notes: [remark] }, value: 3 }
