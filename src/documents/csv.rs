@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
+use super::ReadError;
+use super::limits::COLUMNS;
 use super::problem::Unreadable;
 use crate::diagnostic::Span;
 use crate::limits;
@@ -21,8 +23,8 @@ pub struct Field<'t> {
     pub column: usize,
 }
 
-/// Every row's texts, where no framework says which row is the header.
-pub fn texts(text: &str) -> Result<Vec<Vec<String>>, Unreadable> {
+/// Every row, where no framework says which is the header.
+pub fn rows(text: &str) -> Rows<'_, Field<'_>> {
     // The right separator cuts the most rows to one width. Of two that do, it gives the wider rows.
     let regularity = |separator: &u8| {
         let rows = Rows::<Field>::new(text, 0..text.floor_char_boundary(SAMPLE_BYTES), *separator);
@@ -32,8 +34,7 @@ pub fn texts(text: &str) -> Result<Vec<Vec<String>>, Unreadable> {
         widths.chunk_by(usize::eq).map(|alike| (alike.len(), alike[0])).max()
     };
     let separator = SEPARATORS.into_iter().rev().max_by_key(regularity).unwrap_or(b',');
-    let texts = |row: Vec<Field<'_>>| row.into_iter().map(|cell| cell.text.into_owned()).collect();
-    Rows::new(text, 0..text.len(), separator).map(|row| row.map(texts)).collect()
+    Rows::new(text, 0..text.len(), separator)
 }
 
 pub struct Rows<'t, C> {
@@ -133,6 +134,9 @@ impl<'t, C: From<Field<'t>>> Iterator for Rows<'t, C> {
             let start = self.offset;
             let ends_row = self.next_field()?;
             match self.cell(start..self.offset, ends_row, row.len()) {
+                Ok(_) if row.len() == COLUMNS as usize => {
+                    return Some(Err(Unreadable::from(ReadError::too_wide()).shifted(start as u64)));
+                }
                 Ok(cell) => row.push(cell.into()),
                 Err(problem) => return Some(Err(problem)),
             }

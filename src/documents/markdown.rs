@@ -8,6 +8,7 @@ use super::to_markdown::BULLET;
 use super::{Block, Cell, CellKind, Document, ReadError, Row};
 
 pub fn read(text: &str) -> Result<Document, ReadError> {
+    limits::check_marks(text)?;
     let mut options = Options::default();
     options.extension.table = true;
     options.extension.tasklist = true;

@@ -9,11 +9,11 @@
 //! ```
 
 pub(crate) mod csv;
+pub(crate) mod limits;
 pub(crate) mod problem;
 pub(crate) mod text;
 
 mod files;
-mod limits;
 mod markdown;
 mod model;
 mod outline;

@@ -110,8 +110,6 @@ pub enum CellKind {
     Percent,
     /// A sheet's number that its format divides, by 1,000 or 10,000 say, without naming a unit. The text is as shown.
     Scaled,
-    /// A number of an xls in which some format shows a multiple such as 万. Which cells have it cannot be told.
-    Unsure,
     /// A sheet's date, time or duration, as `2026-05-01` or `2026-05-01 09:30:00`.
     Date,
     /// `TRUE` or `FALSE`.

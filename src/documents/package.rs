@@ -32,10 +32,6 @@ fn key(name: &str) -> String {
     percent_decode_str(name).decode_utf8_lossy().replace('\\', "/").trim_start_matches('/').to_lowercase()
 }
 
-fn too_large() -> ReadError {
-    ReadError::too_large(format!("unpacks to more than the limit of {} MiB", limits::UNPACKED_BYTES >> 20))
-}
-
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
@@ -58,7 +54,7 @@ impl<'a> Package<'a> {
     pub fn check_size(&self) -> Result<(), ReadError> {
         let sizes = (0..self.archive.len()).filter_map(|index| self.archive.by_index_data(index).ok());
         let total = sizes.fold(0, |total: u64, part| total.saturating_add(part.size()));
-        if total > limits::UNPACKED_BYTES { Err(too_large()) } else { Ok(()) }
+        if total > limits::UNPACKED_BYTES { Err(ReadError::unpacks_too_large()) } else { Ok(()) }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -74,7 +70,7 @@ impl<'a> Package<'a> {
         }
         self.unpacked = self.unpacked.saturating_add(entry.size());
         if self.unpacked > limits::UNPACKED_BYTES {
-            return Err(too_large());
+            return Err(ReadError::unpacks_too_large());
         }
         self.archive.by_index(index).map_err(ReadError::damaged)
     }

@@ -38,6 +38,19 @@ impl ReadError {
         Self::new(format!("the file {what}"), "divide it into smaller files")
     }
 
+    pub(super) fn too_many_pieces() -> Self {
+        let millions = limits::PIECES / 1_000_000;
+        Self::too_large(format!("has more than the limit of {millions} million cells and paragraphs"))
+    }
+
+    pub(super) fn too_wide() -> Self {
+        Self::too_large(format!("has more than the limit of {} columns", limits::COLUMNS))
+    }
+
+    pub(super) fn unpacks_too_large() -> Self {
+        Self::too_large(format!("unpacks to more than the limit of {} MiB", limits::UNPACKED_BYTES >> 20))
+    }
+
     pub(super) fn too_deep() -> Self {
         Self::new(
             format!("the file is nested deeper than the limit of {} levels", limits::NESTING),

@@ -119,7 +119,7 @@ impl<'a> Slide<'a> {
                         );
                     }
                     "br" => text.push('\n'),
-                    "oMath" => text.push_str(&linear(xml, &part)?),
+                    "oMath" => text.push_str(&linear(xml, &part, self.budget)?),
                     _ => {}
                 }
             }

@@ -101,10 +101,6 @@ impl<'a> Reader<'a> {
                 "open the file in a spreadsheet program and save it, or type the value".to_owned(),
             )),
             _ if text.is_empty() => return None,
-            (CellKind::Unsure, Kind::Integer | Kind::Number) => Some(Content::unreadable(
-                format!("a number format of this .xls may show `{}` in another unit", clip(written)),
-                "save the file as .xlsx, whose formats can be read".to_owned(),
-            )),
             (CellKind::Scaled, Kind::Integer | Kind::Number) if !self.scale.is_in_multiples() => {
                 Some(Content::unreadable(
                     format!(

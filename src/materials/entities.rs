@@ -20,6 +20,7 @@ struct Entity {
 }
 
 pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable> {
+    crate::documents::limits::check_marks(text)?;
     let (mut parsed, mut builder, mut cursor) =
         (Parsed::default(), Builder::new(target.shapes), Cursor::new(text));
     for entity in entities(text) {

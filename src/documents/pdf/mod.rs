@@ -2,6 +2,8 @@
 
 #[cfg(feature = "pdf")]
 mod page;
+#[cfg(feature = "pdf")]
+mod size;
 
 use super::{Document, ReadError};
 
@@ -23,9 +25,12 @@ pub fn read(bytes: &[u8]) -> Result<Document, ReadError> {
     let options = pdf_oxide::converters::ConversionOptions::default();
     let (mut document, mut blank, mut budget) =
         (Document::default(), Vec::new(), super::limits::Budget::default());
-    for number in 0..pdf.page_count().map_err(ReadError::damaged)? {
+    let pages = pdf.page_count().map_err(ReadError::damaged)?;
+    size::check(&pdf, pages)?;
+    for number in 0..pages {
         let failed = |error| ReadError::damaged(format_args!("page {}: {error}", number + 1));
         let spans = pdf.extract_spans(number).map_err(failed)?;
+        size::check_nothing_was_cut(&pdf, number)?;
         if spans.iter().all(|span| span.text.trim().is_empty()) {
             blank.push((number + 1).to_string());
             continue;

@@ -32,10 +32,6 @@ impl Format {
         sections.iter().any(tells).then_some(Self(sections))
     }
 
-    pub fn shows_multiple(&self) -> bool {
-        self.0.iter().any(|own| own.shift < 0 || names_amount(&own.suffix) && own.suffix != "元")
-    }
-
     pub fn apply(&self, cell: &mut Cell) {
         let Some(value) = cell.text.parse::<f64>().ok().filter(|_| cell.kind == CellKind::Number) else {
             return;
@@ -150,21 +146,4 @@ pub fn follow_shown(cell: &mut Cell, value: f64, shown: &str) {
         Some(shift) => show(cell, *shift, suffix),
         None => {}
     }
-}
-
-/// The first format of an xls that shows a multiple. calamine does not tell which cells have it.
-pub fn multiple_in_xls(bytes: &[u8]) -> Option<String> {
-    // A `Format` record: its type and length, an id, a count of characters, and whether they are wide.
-    memchr::memmem::find_iter(bytes, b"\x1e\x04").find_map(|at| {
-        let (&[_, _, length, 0, _, _, count, 0, is_wide @ (0 | 1)], rest) =
-            bytes[at..].split_first_chunk()?
-        else {
-            return None;
-        };
-        let text =
-            rest.get(..usize::from(count) << is_wide).filter(|text| text.len() + 5 == usize::from(length))?;
-        let encoding = if is_wide == 1 { encoding_rs::UTF_16LE } else { encoding_rs::WINDOWS_1252 };
-        let code = encoding.decode_without_bom_handling(text).0;
-        Format::parse(&code)?.shows_multiple().then(|| code.replace(char::is_control, " "))
-    })
 }

@@ -1,27 +1,28 @@
 //! Reads workbooks and CSV. Each sheet becomes a heading and a table of its filled cells.
 
+mod biff;
 mod excel;
 mod formats;
 mod open_document;
 mod values;
+mod xls;
+mod xlsx;
 
-use super::limits::Budget;
+use super::limits::{Budget, COLUMNS};
 use super::{Block, Cell, CellKind, Document, ReadError, ReadOptions, Row, Table, TableOrigin};
 
-pub use excel::{xls, xlsx};
 pub use open_document::ods;
-
-/// Columns of a sheet: more than any program has, and few enough to keep a list of.
-const COLUMNS: u32 = 1 << 20;
+pub use xls::xls;
+pub use xlsx::xlsx;
 
 pub fn csv(name: &str, text: &str) -> Result<Document, ReadError> {
     // A first line such as `sep=;` is a note to Excel, and no row.
     let is_note = |line: &str| line.starts_with("sep=") && line.trim_end_matches('\r').len() == 5;
     let text = text.split_once('\n').filter(|(first, _)| is_note(first)).map_or(text, |(_, rest)| rest);
     let mut book = Book::default();
-    for (texts, row) in super::csv::texts(text)?.into_iter().zip(0..) {
-        for (text, column) in texts.into_iter().zip(0..) {
-            book.add(row, Cell::new(column, CellKind::Text, text))?;
+    for (fields, row) in super::csv::rows(text).zip(0..) {
+        for field in fields? {
+            book.add(row, Cell::new(field.column as u32, CellKind::Text, field.text.into_owned()))?;
         }
     }
     let table = Table { name: name.to_owned(), origin: TableOrigin::Sheet, rows: book.rows };
@@ -56,7 +57,7 @@ impl Book {
             return Ok(());
         }
         if cell.column >= COLUMNS {
-            return Err(ReadError::too_large(format!("has more than the limit of {COLUMNS} columns")));
+            return Err(ReadError::too_wide());
         }
         self.budget.spend(&cell.text)?;
         if cell.kind == CellKind::Text && cell.text.contains('\r') {

@@ -135,7 +135,10 @@ impl<'a> Body<'a> {
                 Some(drawn) => self.push(&drawn, plain),
                 None => return Ok(false),
             },
-            "oMath" | "oMathPara" => self.push(&equation::linear(xml, element)?, plain),
+            "oMath" | "oMathPara" => {
+                let equation = equation::linear(xml, element, &mut self.budget)?;
+                self.push(&equation, plain);
+            }
             "footnoteReference" => self.refer("footnotes", element, plain),
             "endnoteReference" => self.refer("endnotes", element, plain),
             // WordArt.

@@ -1,12 +1,14 @@
 //! An equation on one line, as `(a+b)/2` or `x^2`.
 
 use crate::documents::ReadError;
+use crate::documents::limits::Budget;
 use crate::documents::xml::{Element, Xml};
 
-pub fn linear(xml: &mut Xml, element: &Element) -> Result<String, ReadError> {
+pub fn linear(xml: &mut Xml, element: &Element, budget: &mut Budget) -> Result<String, ReadError> {
     let mut parts: Vec<(String, String)> = Vec::new();
     let mut settings: Vec<(String, String)> = Vec::new();
     while let Some(child) = xml.child(element)? {
+        budget.spend("")?;
         match child.name() {
             "del" | "moveFrom" => {}
             "t" => parts.push((String::new(), xml.text(&child)?.into_owned())),
@@ -15,13 +17,14 @@ pub fn linear(xml: &mut Xml, element: &Element) -> Result<String, ReadError> {
                     if setting.name() == "vanish" && setting.is_on() {
                         return Ok(String::new());
                     }
+                    budget.spend("")?;
                     settings.push((
                         setting.name().to_owned(),
                         setting.get("val").unwrap_or_default().into_owned(),
                     ));
                 }
             }
-            name => parts.push((name.to_owned(), linear(xml, &child)?)),
+            name => parts.push((name.to_owned(), linear(xml, &child, budget)?)),
         }
     }
     let part = |name| find(&parts, name).unwrap_or_default();

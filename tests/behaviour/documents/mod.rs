@@ -11,6 +11,7 @@ mod sheets;
 mod slides;
 mod word;
 mod word_lists;
+mod xls;
 
 use std::io::{Cursor, Write};
 

@@ -62,3 +62,13 @@ fn a_pdf_without_text_says_why() {
     assert_eq!(refusal("a.pdf", pdf(&[&page], &locked)), "the file is encrypted");
     assert!(refusal("a.pdf", &pdf(&[&page], "")[..400]).starts_with("the file is truncated"));
 }
+
+#[test]
+fn a_page_that_cannot_be_read_whole_is_refused() {
+    let page = text(11, 72, 720, "words") + &" ".repeat(1 << 16);
+    let drawing = |contents: &str| pdf(&[&page], "").replace("/Contents 5 0 R", contents);
+    assert_eq!(
+        refusal("a.pdf", drawing(&format!("/Contents [{}]", "5 0 R ".repeat(2000)))),
+        "page 1 of the file unpacks to more than the limit of 64 MiB"
+    );
+}

@@ -14,7 +14,7 @@ pub fn xlsx(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
     workbook.save_to_buffer().unwrap()
 }
 
-/// Style 1 is a built-in Chinese date, and style 2 a duration.
+/// Style 1 is a built-in Chinese date, style 2 a duration, and style 3 a percentage.
 fn raw(settings: &str, rows: &str) -> Document {
     let workbook = format!(
         r#"<workbook>{settings}<sheets><sheet name="S" sheetId="1" r:id="s.xml"/></sheets></workbook>"#
@@ -28,7 +28,7 @@ fn raw(settings: &str, rows: &str) -> Document {
         ),
         (
             "xl/styles.xml",
-            r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="31"/><xf numFmtId="46"/></cellXfs></styleSheet>"#,
+            r#"<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="31"/><xf numFmtId="46"/><xf numFmtId="9"/></cellXfs></styleSheet>"#,
         ),
         ("xl/worksheets/s.xml", &format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
     ]);
@@ -208,4 +208,18 @@ fn an_ods_number_keeps_the_unit_that_it_is_shown_in() {
             [("mimetype", "application/vnd.oasis.opendocument.spreadsheet"), ("content.xml", &content)];
         read("a.ods", zipped(&parts)).sections().remove(0).text
     });
+}
+
+#[test]
+fn formats_and_formulas_without_a_value_are_read_together() {
+    let percent = Format::new().set_num_format("0%");
+    let bytes = xlsx(|sheet| {
+        sheet.write_with_format(0, 0, 7, &Format::new().set_num_format("000")).unwrap();
+        sheet.write_formula_with_format(0, 1, "=A1/100", &percent).unwrap();
+    });
+    assert_eq!(cells(&read("a.xlsx", bytes)), ["0,0 007", "0,1 =A1/100"]);
+    let rows = r#"<row><c s="3"><f>1/4</f><v>0.25</v></c><c s="3"><f>A1</f></c><c s="3"/></row>"#;
+    let document = raw("", rows);
+    assert_eq!(cells(&document), ["0,0 0.25", "0,1 =A1"]);
+    assert_eq!(document.tables().next().unwrap().rows[0].cells[0].kind, CellKind::Percent);
 }
