@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use minijinja::value::{Enumerator, Object, ObjectRepr, Serde};
 use minijinja::{Value, context};
@@ -12,6 +12,7 @@ use super::records::{DOCUMENT, Records, verdict_of};
 use super::template::{number_value, text_of};
 use crate::Finding;
 use crate::facts::{self, ShapeId, Shapes};
+use crate::parallel::lock;
 
 /// A collection, and a position in it.
 pub type EntryId = (usize, usize);
@@ -32,7 +33,7 @@ impl Context {
 
     /// The findings on all that the file is about, or has read so far. Some may come twice.
     pub fn findings<'r>(&self, records: &'r Records) -> Vec<&'r Finding> {
-        let mut seen = self.seen().clone();
+        let mut seen = lock(&self.seen).clone();
         seen.extend(self.own.map(|(collection, at)| (collection, Some(at))));
         let mut findings: Vec<_> = records.general.iter().collect();
         for (collection, at) in seen {
@@ -46,10 +47,6 @@ impl Context {
             findings.extend(subjects.flat_map(|entry| &entry.findings));
         }
         findings
-    }
-
-    fn seen(&self) -> MutexGuard<'_, BTreeSet<(usize, Option<usize>)>> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn record(&self, (collection, at): EntryId) -> Value {
@@ -121,12 +118,12 @@ impl Object for Listing {
 
     fn get_value_by_str(self: &Arc<Self>, key: &str) -> Option<Value> {
         let at = self.context.records.collections[self.collection].position_of(key)?;
-        self.context.seen().insert((self.collection, Some(at)));
+        lock(&self.context.seen).insert((self.collection, Some(at)));
         Some(self.context.record((self.collection, at)))
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        self.context.seen().insert((self.collection, None));
+        lock(&self.context.seen).insert((self.collection, None));
         let (own, count) =
             (Arc::clone(self), self.context.records.collections[self.collection].entries.len());
         Enumerator::RevIter(Box::new((0..count).map(move |at| own.context.record((own.collection, at)))))

@@ -4,8 +4,10 @@
 pub const FUEL: u64 = 30_000_000;
 /// Bytes of one filled template.
 pub const TEXT_BYTES: usize = 32 << 20;
-/// Levels of lists, quotes and emphasis within each other, and of a value that a namespace holds.
+/// Levels of lists, quotes and emphasis within each other, and of a value that is `set`.
 pub const NESTING: usize = 32;
+/// Operators, filters and brackets in one tag, and `elif`s of the `if`s that are open. minijinja recurses on each.
+pub const CHAIN: usize = 500;
 /// Files of one call.
 pub const FILES: usize = 100_000;
 /// Bytes of all the files of one call, which are held in memory.

@@ -83,8 +83,9 @@ impl Templates {
         let mut sources = BTreeMap::new();
         for file in folder.read_all(FOLDER, &EXTENSIONS, &mut diagnostics) {
             let (front, start) = front_matter(&file.text).unwrap_or_default();
-            let (name, body) =
-                (short(&file.name).to_owned(), Rewritten::new(&environment, &file.text, start));
+            let body = Rewritten::new(&environment, &file.text, start)
+                .map_err(|long| long.diagnostic().within(&file, (long.0..long.0).into()));
+            let (name, Some(body)) = (short(&file.name).to_owned(), diagnostics.keep(body)) else { continue };
             if let Some(twin) = sources.insert(name.clone(), Source { file, front, body }) {
                 let message =
                     format!("`{}` and `{}` are both `{name}`", twin.file.name, sources[&name].file.name);
@@ -127,7 +128,9 @@ impl Templates {
         }
         let settings = settings.ok_or_else(|| Error::Invalid(diagnostics.into_sorted()))?;
         let file_name = settings.file.as_ref().map(|text| Rewritten::new(&self.environment, text, 0));
-        let template = Template { name, settings, source, file_name, all: self };
+        let mut template = Template { name, settings, source, file_name: None, all: self };
+        template.file_name =
+            file_name.transpose().map_err(|long| template.at_setting("/file", long.diagnostic()))?;
         self.environment.get_template(name).map_err(|error| template.explain(&error, None, None))?;
         Ok(template)
     }

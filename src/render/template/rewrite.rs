@@ -8,6 +8,8 @@ use std::ops::Range;
 use minijinja::Environment;
 
 use super::tags::Tag;
+use crate::diagnostic::Diagnostic;
+use crate::render::limits::CHAIN;
 
 pub struct Rewritten {
     pub text: String,
@@ -18,18 +20,39 @@ pub struct Rewritten {
 /// Replacements, in the order of the source.
 pub type Edits = Vec<(Range<usize>, String)>;
 
+/// Where a chain passes its limit.
+pub struct TooLong(pub usize);
+
+impl TooLong {
+    pub fn diagnostic(&self) -> Diagnostic {
+        Diagnostic::error(
+            "too_large",
+            format!("this chain has more than the limit of {CHAIN} operators or `elif`s"),
+        )
+        .with_help("work it out in parts with `set`, or in a loop".to_owned())
+    }
+}
+
 impl Rewritten {
     /// From `start` on. A template with a syntax error is left as it is, to be reported when it is used.
-    pub fn new(environment: &Environment<'_>, source: &str, start: usize) -> Self {
-        let is_valid = environment.template_from_str(&source[start..]).is_ok();
-        let edits = if is_valid { edits(source, start) } else { Edits::new() };
+    pub fn new(environment: &Environment<'_>, source: &str, start: usize) -> Result<Self, TooLong> {
+        let error_before = |end: usize| environment.template_from_str(&source[start..end]).err();
+        let is_cut_off =
+            |error: minijinja::Error| error.detail().is_some_and(|why| why.contains("end of input"));
+        let (source, edits) = match edits(source, start) {
+            Ok(edits) if error_before(source.len()).is_none() => (source, edits),
+            Ok(_) => (source, Edits::new()),
+            Err(TooLong(at)) if error_before(at).is_none_or(is_cut_off) => return Err(TooLong(at)),
+            // A bracket that is never closed only makes its tag look long.
+            Err(TooLong(at)) => (&source[..at], Edits::new()),
+        };
         let (mut own, mut from) = (Self { text: String::new(), kept: Vec::new() }, start);
         for (replaced, text) in edits.into_iter().chain([(source.len()..source.len(), String::new())]) {
             own.kept.push((own.text.len(), from..replaced.start));
             own.text.extend([&source[from..replaced.start], &text]);
             from = replaced.end;
         }
-        own
+        Ok(own)
     }
 
     pub fn original(&self, range: Range<usize>) -> Range<usize> {
@@ -41,8 +64,10 @@ impl Rewritten {
     }
 }
 
-fn edits(source: &str, mut at: usize) -> Edits {
+fn edits(source: &str, mut at: usize) -> Result<Edits, TooLong> {
     let (mut edits, mut line_has_text) = (Edits::new(), false);
+    // The `elif`s of all the `if`s that are open, and how many there were when each was opened.
+    let (mut branches, mut before) = (0, Vec::new());
     while let Some(open) = next_tag(source, at) {
         let text = &source[at..open];
         line_has_text = match text.rsplit_once('\n') {
@@ -50,10 +75,17 @@ fn edits(source: &str, mut at: usize) -> Edits {
             None => line_has_text || !text.trim().is_empty(),
         };
         let (kind, inside) = (source.as_bytes()[open + 1], &source[open + 2..]);
+        match (kind, first_word(inside)) {
+            (b'%', "if") => before.push(branches),
+            (b'%', "elif") if branches == CHAIN => return Err(TooLong(open)),
+            (b'%', "elif") => branches += 1,
+            (b'%', "endif") => branches = before.pop().unwrap_or(0),
+            _ => {}
+        }
         let close = match kind {
             b'#' => inside.find("#}").map_or(source.len(), |length| open + 2 + length),
             b'%' if first_word(inside) == "raw" => end_of_raw(source, open),
-            _ => Tag::new(source, &mut edits).rewrite(open + 2, kind == b'%'),
+            _ => Tag::new(source, &mut edits).rewrite(open + 2, kind == b'%')?,
         };
         // A line that holds only tags leaves nothing. After any other, the line break stays.
         let keeps_break = line_has_text || kind == b'%' && first_word(inside) == "raw";
@@ -68,7 +100,7 @@ fn edits(source: &str, mut at: usize) -> Edits {
             edits.push((at..source.len() - rest.len(), String::new()));
         }
     }
-    edits
+    Ok(edits)
 }
 
 fn next_tag(source: &str, from: usize) -> Option<usize> {

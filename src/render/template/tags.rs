@@ -4,7 +4,8 @@
 //! `|name(`, and its bracket closes before the next one that binds no tighter.
 
 use super::operators::{COMPARISON, OPERATORS};
-use super::rewrite::Edits;
+use super::rewrite::{Edits, TooLong};
+use crate::render::limits::CHAIN;
 
 const NEGATION: u8 = u8::MAX;
 
@@ -29,7 +30,7 @@ pub struct Tag<'s> {
     after: After,
     /// In a `for`, until its own `in`.
     awaits_in: bool,
-    /// In a `set` of a namespace's field, until its `=`.
+    /// In a `set`, until its `=`.
     awaits_value: bool,
     /// After that `=`.
     is_stored: bool,
@@ -48,9 +49,10 @@ impl<'s> Tag<'s> {
         }
     }
 
-    /// Starts after the tag's opening, which must be valid, and returns where its last two characters are.
-    pub fn rewrite(mut self, mut at: usize, is_statement: bool) -> usize {
-        let closing = if is_statement { "%}" } else { "}}" };
+    /// Starts after the tag's opening, and returns where its last two characters are. The edits mean nothing
+    /// unless the tag is valid.
+    pub fn rewrite(mut self, mut at: usize, is_statement: bool) -> Result<usize, TooLong> {
+        let (closing, mut links) = (if is_statement { "%}" } else { "}}" }, 0);
         at += usize::from(self.source[at..].starts_with(['-', '+']));
         self.after = if is_statement { After::Opening } else { After::Operator };
         while let Some(first) = self.source[at..].chars().next() {
@@ -58,17 +60,22 @@ impl<'s> Tag<'s> {
             if rest[sign..].starts_with(closing) && !self.open.contains(&0) {
                 self.close(at, 1);
                 self.edits.extend(self.is_stored.then(|| (at..at, ")|__shallow ".to_owned())));
-                return at + sign;
+                return Ok(at + sign);
             }
-            at += match first {
+            let length = match first {
                 _ if first.is_ascii_whitespace() => 1,
                 '"' | '\'' => self.operand(quoted(rest, first)),
                 '0'..='9' => self.number(at),
                 _ if is_in_name(first) => self.name(at),
                 _ => self.symbol(at, first),
             };
+            links += usize::from(is_link(&rest[..length]));
+            if links > CHAIN {
+                return Err(TooLong(at));
+            }
+            at += length;
         }
-        at
+        Ok(at)
     }
 
     fn operand(&mut self, length: usize) -> usize {
@@ -108,8 +115,7 @@ impl<'s> Tag<'s> {
         self.after = match (self.after, name) {
             (After::Opening, _) => {
                 self.awaits_in = name == "for";
-                let target = self.source[at + name.len()..].trim_start();
-                self.awaits_value = name == "set" && target[word(target).len()..].starts_with('.');
+                self.awaits_value = name == "set";
                 After::Operator
             }
             (After::Dot, _) => After::Operand,
@@ -151,7 +157,7 @@ impl<'s> Tag<'s> {
                 self.open.pop();
             }
             (_, _, '|') => self.close(at, NEGATION),
-            // Only a namespace lets a loop put a value inside the last one, until freeing it overflows the stack.
+            // A value could be put inside the last one, until freeing it overflows the stack.
             (_, _, '=') if self.awaits_value && self.open.is_empty() => {
                 self.edits.push((at + 1..at + 1, "(".to_owned()));
                 (self.awaits_value, self.is_stored) = (false, true);
@@ -185,6 +191,13 @@ impl<'s> Tag<'s> {
             self.edits.push((at..at, if precedence == NEGATION { "|__negated) " } else { ") " }.to_owned()));
         }
     }
+}
+
+/// Whether a token may put an expression within another.
+fn is_link(token: &str) -> bool {
+    token.starts_with(|first| "+-*/%~<>!.|([{".contains(first))
+        || token.starts_with("not") && token.ends_with("in")
+        || matches!(token, "==" | "and" | "or" | "not" | "if" | "is" | "in")
 }
 
 fn is_in_name(c: char) -> bool {

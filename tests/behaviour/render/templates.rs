@@ -198,3 +198,26 @@ fn a_file_is_as_sound_as_the_records_that_it_shows() {
             .starts_with("rejected")
     );
 }
+
+#[test]
+fn a_chain_of_any_kind_ends_at_its_limit() {
+    let refused = "too_large: this chain has more than the limit of 500 operators or `elif`s";
+    let chains = [
+        ("{{ 0", " + 1", " }}", "500"),
+        ("{{ 1", " | abs", " }}", "1"),
+        ("{{ 1", " or 0", " }}", "1"),
+        ("{{ ", "0 if false else ", "1 }}", "1"),
+        ("{{ ", "not ", "true }}", "true"),
+        ("{{ 1", " is defined", " }}", "true"),
+        ("{% if false %}", "{% elif false %}", "{% else %}1{% endif %}", "1"),
+    ];
+    for (start, link, end, value) in chains {
+        let chain = |length: &usize| shown(&format!("{start}{}{end}", link.repeat(*length)));
+        table(&[(500, value), (501, refused), (50_000, refused)], chain);
+    }
+    assert_eq!(shown(&format!("{{{{ {}1 }}}}", "-".repeat(50_000))), refused);
+    assert_eq!(shown(&format!("{{{{ [{}] | length }}}}", "1, ".repeat(2000))), "2000");
+    assert!(shown(&format!("{{{{ (1 }}}}\n{}", "| a ".repeat(2000))).contains("unexpected `}`"));
+    let nested = format!("{{% set a = 1 %}}{}", "{% set a = [a] %}".repeat(40));
+    assert!(shown(&nested).ends_with("nested deeper than the limit of 32 levels"));
+}
