@@ -1,4 +1,4 @@
-//! Every limit of size, nesting and work. `docs/limits.md` lists them for users.
+//! The limits of records, definitions and policies. `docs/limits.md` lists them for users.
 
 /// Levels of lists and objects in a record, a framework or a test case.
 pub const NESTING: usize = 64;
@@ -10,8 +10,12 @@ pub const RECORD_FLAWS: usize = 1000;
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Bytes of the manifest, a framework, a policy or a file of test cases.
 pub const DEFINITION_BYTES: u64 = 8 << 20;
+/// Bytes of the outputs in an episode's folder, which a step takes into memory.
+pub const EPISODE_BYTES: u64 = 2 << 30;
 /// What YAML aliases may add to one file, in bytes of memory.
 pub const ALIAS_BYTES: usize = 256 << 20;
+/// Commas in one item of a YAML file.
+pub const YAML_COMMAS: usize = 5_000_000;
 
 /// Digits of a number before its point.
 pub const WHOLE_DIGITS: i64 = 30;

@@ -17,6 +17,9 @@ impl From<JiterError> for SyntaxError {
         let problem = match reason.strip_prefix("EOF while parsing ") {
             Some(part) => Unreadable::at(error.index, format!("the JSON ends in the middle of {part}"))
                 .with_hint("it may have been cut short; write it out whole"),
+            None if reason == "number out of range" => {
+                Unreadable::at(error.index, format!("this number {}", crate::NumberError::OutOfRange))
+            }
             None => Unreadable::at(error.index, format!("this is not valid JSON: {reason}")),
         };
         Self(Box::new(problem))

@@ -30,6 +30,7 @@ pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable
     if text.trim().is_empty() {
         return Err(Unreadable::empty_file());
     }
+    check_commas(text)?;
     let pieces = split_list(text);
     // A piece that is no list, or that fails on its own (an alias may reach back into another),
     // sends the whole file to one thread.
@@ -47,6 +48,23 @@ pub fn read_records(text: &str, target: Target<'_>) -> Result<Parsed, Unreadable
         parsed.batches.extend(batches.into_iter().map(|batch| (batch, start as u64, position)));
     }
     Ok(parsed)
+}
+
+/// The parser holds all that stands within brackets before it gives any of it.
+fn check_commas(text: &str) -> Result<(), Unreadable> {
+    let mut start = 0;
+    for end in memchr::memmem::find_iter(text.as_bytes(), b"\n-").chain([text.len()]) {
+        let item = &text.as_bytes()[start..end];
+        if item.len() > limits::YAML_COMMAS && bytecount::count(item, b',') > limits::YAML_COMMAS {
+            let millions = limits::YAML_COMMAS / 1_000_000;
+            let message = format!("this item has more than the limit of {millions} million commas");
+            return Err(
+                Unreadable::at(start, message).with_hint("start each record with `- `, or write JSON")
+            );
+        }
+        start = end;
+    }
+    Ok(())
 }
 
 /// Cuts before items of a list that stands at the margin. Aliases share one budget, so a file with
@@ -67,9 +85,8 @@ fn read_whole(text: &str, target: Target<'_>) -> Result<(Vec<Batch>, bool), Unre
     let (mut parser, mut cursor) = (Parser::new(text), Cursor::new(text));
     let (mut builder, mut batches, mut only_lists) = (Builder::new(target.shapes), Vec::new(), true);
     let mut add = |parser: &mut Parser<'_>, tree: &Tree<'_>| {
-        if std::mem::take(&mut parser.weight) > 16 * limits::RECORD_BYTES
-            || tree.span.range().len() > limits::RECORD_BYTES
-        {
+        parser.weight = 0;
+        if tree.span.range().len() > limits::RECORD_BYTES {
             return Err(Unreadable::too_large(tree.span.start as usize));
         }
         let position: Position = cursor.advance_to(tree.span.start as usize);
@@ -172,6 +189,9 @@ impl<'t> Parser<'t> {
         let start = span.start as usize;
         if depth > limits::NESTING {
             return Err(Unreadable::too_deep(start));
+        }
+        if self.weight > 16 * limits::RECORD_BYTES {
+            return Err(Unreadable::too_large(start));
         }
         let (weight_before, deepest_before) = (self.weight, std::mem::replace(&mut self.deepest, depth));
         self.weight += size_of::<Member<'_>>();

@@ -1,10 +1,12 @@
 //! A workspace's files, taken into memory so that later edits do not reach them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::load::OUTPUTS;
 use super::{Definitions, Files, Folder, Pattern, manifest};
 use crate::diagnostic::Diagnostic;
+use crate::limits::EPISODE_BYTES;
 use crate::materials::Input;
 
 /// Whether a file is one of those that say what good work is.
@@ -41,11 +43,25 @@ impl Definitions {
     /// The files of a folder that stands in for `outputs/`, under their names there.
     pub fn capture_outputs(&self, path: &Path) -> Result<Files, Diagnostic> {
         let (folder, mut files) = (Folder::open(path)?, Files::new());
-        for pattern in self.feeds.iter().filter_map(|feed| feed.pattern.within(OUTPUTS)) {
+        let patterns: Vec<_> = self.feeds.iter().filter_map(|feed| feed.pattern.within(OUTPUTS)).collect();
+        check_size(&folder, &patterns)?;
+        for pattern in patterns {
             take(&folder, &pattern, &format!("{OUTPUTS}/"), &mut files)?;
         }
         Ok(files)
     }
+}
+
+fn check_size(folder: &Folder, patterns: &[Pattern]) -> Result<(), Diagnostic> {
+    let mut names = BTreeSet::new();
+    for pattern in patterns {
+        names.extend(folder.matching(pattern)?);
+    }
+    if names.iter().map(|name| folder.input(name).len()).fold(0, u64::saturating_add) > EPISODE_BYTES {
+        let message = format!("the outputs are larger than the limit of {} MiB", EPISODE_BYTES >> 20);
+        return Err(Diagnostic::error("limit", message));
+    }
+    Ok(())
 }
 
 /// What is no file is left out, to be found missing.
