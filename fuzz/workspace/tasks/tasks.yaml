@@ -1,0 +1,2 @@
+- { id: one, prompt: Mend A., subjects: { items: [A] }, may_change: [/n, /t, /parts] }
+- { id: any, prompt: Write some items., subjects: { items: "*" }, blank: true }
