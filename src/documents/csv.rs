@@ -12,7 +12,7 @@ use super::problem::Unreadable;
 use crate::diagnostic::Span;
 use crate::limits;
 
-pub const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+pub const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How much of a file's top tells its separator.
 const SAMPLE_BYTES: usize = 1 << 20;
 const SAMPLE_ROWS: usize = 50;

@@ -30,7 +30,7 @@ pub struct Index {
     /// One row for each key.
     table: HashTable<Row>,
     hasher: RandomState,
-    groups: Vec<SmallVec<[Row; 6]>>,
+    groups: Vec<SmallVec<Row, 6>>,
     /// Positions in `groups` that are not in use.
     spare_groups: Vec<u32>,
     /// By group, and then by scan.

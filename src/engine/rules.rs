@@ -18,7 +18,7 @@ pub const BLOCK: usize = 64;
 
 /// How a record has fared under the rules so far.
 pub(super) struct Standing {
-    pub failures: SmallVec<[Failure; 2]>,
+    pub failures: SmallVec<Failure, 2>,
     pub score: Score,
 }
 
@@ -71,8 +71,8 @@ impl<'a> Evaluator<'a> {
         self.standings.clear();
         self.standings.resize_with(rows.len(), Standing::default);
         let sound = || rows.iter().copied().enumerate().filter(|(_, row)| table.is_sound(*row));
-        let all: SmallVec<[_; BLOCK]> = sound().collect();
-        let whole: SmallVec<[_; BLOCK]> =
+        let all: SmallVec<_, BLOCK> = sound().collect();
+        let whole: SmallVec<_, BLOCK> =
             sound().filter(|(_, row)| !table.record(*row).is_condensed() && !is_valid(*row)).collect();
         for &rule in &self.program.collections[collection].rules {
             for &(position, row) in

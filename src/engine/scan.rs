@@ -194,7 +194,7 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     fn collect(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
-        let (mut handles, mut seen) = (SmallVec::<[_; FEW]>::new(), None::<HashSet<Key>>);
+        let (mut handles, mut seen) = (SmallVec::<_, FEW>::new(), None::<HashSet<Key>>);
         self.elements(scan, start, |evaluator, value| {
             let key = |handle: &Stored<'a>| Key::of(&evaluator.scratch.value(*handle));
             let is_new = match scan.aggregate {

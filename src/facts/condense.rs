@@ -49,7 +49,7 @@ impl Batch {
                     if let Value::Number(number) = note { copy.store_number(number) } else { Node::NULL };
                 copy.nodes.push(node);
             }
-            copy.nodes[root] = copy.copy(record, Some(projection).filter(|_| condensed));
+            copy.nodes[root] = copy.copy(record, condensed.then_some(projection));
             Entry { root: root as u32 | if condensed { Entry::CONDENSED } else { 0 }, ..*entry }
         });
         let entries = entries.collect();

@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
     }
 
     fn respelt(&self, text: &str) -> Option<&'a str> {
-        let text = loosely(Some(text).filter(|_| !self.values.is_empty())?);
+        let text = loosely((!self.values.is_empty()).then_some(text)?);
         self.values.iter().find(|(spelling, _)| *spelling == text).map(|(_, value)| *value)
     }
 

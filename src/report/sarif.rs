@@ -145,7 +145,7 @@ impl SarifLocation {
             end_column: at.end_column,
         };
         let artifact_location = Artifact { uri: utf8_percent_encode(&at.file, PATH).to_string() };
-        let region = Some(region).filter(|_| at.within == Within::Text);
+        let region = (at.within == Within::Text).then_some(region);
         let logical = || json!([{"fullyQualifiedName": at.to_string(), "kind": "element", "properties": at}]);
         Self {
             logical_locations: (!matches!(at.within, Within::Text | Within::File)).then(logical),

@@ -16,7 +16,7 @@ use crate::policy::CollectionId;
 use crate::workspace::Definitions;
 
 pub struct Answer<'c> {
-    pub(super) parts: SmallVec<[Part<'c>; 1]>,
+    pub(super) parts: SmallVec<Part<'c>, 1>,
 }
 
 /// What an answer holds of one collection.
@@ -72,7 +72,7 @@ impl<'c> Answer<'c> {
             let names = scope.collections().into_iter().map(|id| &program.collections[id].name);
             format!("expected a JSON object with the records of {} under those names", listing(names))
         };
-        let mut parts = SmallVec::<[Part<'c>; 1]>::new();
+        let mut parts = SmallVec::<Part<'c>, 1>::new();
         for (name, json) in members(json)
             .map_err(|error| Malformed::Other(format!("{}: {}", expected(), error.error_type)))?
         {

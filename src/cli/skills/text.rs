@@ -98,7 +98,7 @@ pub fn detail(detail: &Detail, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "trial: {}", one_line(why))?;
     }
     // A first version's diff would only repeat its text, unless it has other files.
-    let diff = Some(&detail.diff).filter(|_| !own.parents.is_empty() || !detail.files.is_empty());
+    let diff = (!own.parents.is_empty() || !detail.files.is_empty()).then_some(&detail.diff);
     for text in [&detail.text].into_iter().chain(diff) {
         writeln!(out)?;
         // Whoever approves it must see all that it says.

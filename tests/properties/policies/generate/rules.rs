@@ -29,7 +29,7 @@ impl Generator<'_> {
         for layer in counts.into_iter().flat_map(|(layer, count)| vec![layer; count]) {
             let whole = layer == Layer::Assertion && self.dice.percent(10);
             let collection = if self.dice.percent(60) { COLLECTIONS[0] } else { self.collection() };
-            let collection = Some(collection).filter(|_| !whole);
+            let collection = (!whole).then_some(collection);
             let mut scope = scope_of(layer, collection);
             let checks = matches!(layer, Layer::Validator | Layer::Assertion);
             if !checks {
