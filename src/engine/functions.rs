@@ -1,5 +1,8 @@
 //! The built-in functions.
 
+mod calendar;
+mod lists;
+
 use std::cmp::Ordering;
 use std::fmt::Write;
 
@@ -8,7 +11,7 @@ use regex::Regex;
 use super::evaluate::{Evaluated, Evaluator};
 use super::scan::KEPT_ELEMENT;
 use super::similarity;
-use crate::facts::{Date, Fault, Number, Stored, Value};
+use crate::facts::{Date, Fault, Number, Stored, Value, amount_in_capitals};
 use crate::policy::{Expr, Function};
 
 /// Bytes of text that one step reads, and that one step makes.
@@ -23,6 +26,7 @@ impl<'a> Evaluator<'a> {
             Function::Year => Date::year,
             Function::Month => Date::month,
             Function::Day => Date::day,
+            Function::Weekday => Date::weekday,
             Function::Len => return self.len(&args[0]),
             Function::InText | Function::StartsWith | Function::EndsWith => {
                 return self.search(function, args);
@@ -72,7 +76,8 @@ impl<'a> Evaluator<'a> {
             Function::Normalize => self.rewrite(first, similarity::normalize)?,
             Function::Similarity => self.similarity(args)?,
             Function::Number => {
-                self.with_text(first, |text| Number::from_written(text).map_or(Value::Null, Value::Number))?
+                let read = |text: &str| Number::from_written(text).ok().or_else(|| amount_in_capitals(text));
+                self.with_text(first, read)?.map_or(Value::Null, Value::Number)
             }
             Function::Date => self.with_text(first, |text| text.parse().map_or(Value::Null, Value::Date))?,
             Function::DaysBetween => match (self.value(first)?, self.value(&args[1])?) {
@@ -80,7 +85,20 @@ impl<'a> Evaluator<'a> {
                 _ => return Err(Fault::Absent),
             },
             Function::Abs => Value::Number(self.number(first)?.abs()?),
-            Function::Round => self.round(args)?,
+            Function::Round => self.round(args, Number::round)?,
+            Function::Floor => self.round(args, floor)?,
+            Function::Ceil => self.round(args, ceil)?,
+            Function::DateOfParts => self.date_of_parts(args)?,
+            Function::AddDays | Function::AddMonths => self.shift(function, args)?,
+            Function::Hour | Function::Minute | Function::DatePart | Function::TimePart => {
+                self.clock_part(function, first)?
+            }
+            Function::DateTime => self.date_time(args)?,
+            Function::MinutesBetween => self.minutes_between(args)?,
+            Function::Replace => self.replace(args)?,
+            Function::Slice => self.slice(args)?,
+            Function::Range => self.range(args)?,
+            Function::Median => self.median(first)?,
             Function::Least => self.pick(args, Ordering::Less)?,
             Function::Greatest => self.pick(args, Ordering::Greater)?,
             Function::Text => self.value(first)?.to_string().into(),
@@ -120,11 +138,24 @@ impl<'a> Evaluator<'a> {
         self.profiles.similarity(a, b).map(Value::Number)
     }
 
-    fn round(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+    fn round(
+        &mut self,
+        args: &'a [Expr],
+        round: fn(&Number, i64) -> Evaluated<Number>,
+    ) -> Evaluated<Value<'a>> {
         let number = self.number(&args[0])?;
         let places = args.get(1).map_or(Ok(Number::ZERO), |places| self.number(places))?;
         let places = places.clamp((-1000).into(), 1000.into()).round(0)?.to_i64().unwrap_or(0);
-        number.round(places).map(Value::Number)
+        round(&number, places).map(Value::Number)
+    }
+
+    /// The result is paid for before it is made, as it may be far longer than its parts.
+    fn replace(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+        let (text, old, new) = (self.value(&args[0])?, self.value(&args[1])?, self.value(&args[2])?);
+        let (text, old, new) = (self.read(&text)?, self.read(&old)?, self.read(&new)?);
+        let added = text.matches(old).count().saturating_mul(new.len());
+        self.spend(text.len().saturating_add(added) / MADE_PER_STEP)?;
+        Ok(text.replace(old, new).into())
     }
 
     fn pick(&mut self, args: &'a [Expr], wanted: Ordering) -> Evaluated<Value<'a>> {
@@ -184,4 +215,18 @@ impl<'a> Evaluator<'a> {
             regex.captures_iter(text).map(|captures| captures.get(group).map_or("", |found| found.as_str())),
         )
     }
+}
+
+fn floor(number: &Number, places: i64) -> Evaluated<Number> {
+    let near = number.round(places)?;
+    if near > *number { near.sub(&last_place(places)?) } else { Ok(near) }
+}
+
+fn ceil(number: &Number, places: i64) -> Evaluated<Number> {
+    let near = number.round(places)?;
+    if near < *number { near.add(&last_place(places)?) } else { Ok(near) }
+}
+
+fn last_place(places: i64) -> Evaluated<Number> {
+    if places == 0 { Ok(1.into()) } else { format!("1e{}", -places).parse().map_err(|_| Fault::Overflow) }
 }

@@ -44,9 +44,21 @@ impl Date {
         self.0 & 0x1f
     }
 
+    /// From 1 for Monday to 7 for Sunday.
+    pub(crate) fn weekday(self) -> u32 {
+        self.civil().weekday().to_monday_one_offset() as u32
+    }
+
     pub(crate) fn days_until(self, later: Self) -> i64 {
-        let civil = |date: Self| jiff::civil::date(date.year() as i16, date.month() as i8, date.day() as i8);
-        civil(self).duration_until(civil(later)).as_hours() / 24
+        self.civil().duration_until(later.civil()).as_hours() / 24
+    }
+
+    pub(crate) fn civil(self) -> jiff::civil::Date {
+        jiff::civil::date(self.year() as i16, self.month() as i8, self.day() as i8)
+    }
+
+    pub(crate) fn of_civil(date: jiff::civil::Date) -> Option<Self> {
+        Self::new(date.year().try_into().ok()?, date.month() as u32, date.day() as u32)
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod batch;
 mod builder;
+mod capitals;
+mod clock;
 mod condense;
 mod date;
 mod key;
@@ -15,6 +17,8 @@ mod value;
 
 pub use batch::{Batch, Flaw, List, Node, Object, Origin, Record, SourceId};
 pub use builder::Builder;
+pub use capitals::amount_in_capitals;
+pub use clock::Clock;
 pub use condense::Projection;
 pub use date::{Date, DateError};
 pub use key::{Key, KeyWriter};

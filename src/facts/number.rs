@@ -37,6 +37,8 @@ pub enum Fault {
     DivisionByZero,
     #[error("overflow: a result has over {WHOLE_DIGITS} digits before its point, or {FRACTION_DIGITS} after")]
     Overflow,
+    #[error("overflow: a date lies outside the years 0 to 9999")]
+    OffCalendar,
     #[error("a criterion is outside 0 to 1")]
     ShareOutOfRange,
     #[error("its work budget is spent")]

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Value;
+use super::{Clock, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ShapeId(pub(super) u32);
@@ -23,6 +23,8 @@ pub struct Shape {
     pub nullable: bool,
     /// The values of an `enum`, other than null.
     pub choices: Option<Vec<Value<'static>>>,
+    /// For text that holds a time.
+    pub clock: Option<Clock>,
     /// Empty, unless the kind is `Object`.
     pub layout: Layout,
     /// Whether the schema asks for nothing here beyond what this shape says.
@@ -129,7 +131,14 @@ impl Index<ShapeId> for Shapes {
 
 impl Shape {
     fn any() -> Self {
-        Self { kind: Kind::Any, nullable: true, choices: None, layout: Layout::default(), complete: true }
+        Self {
+            kind: Kind::Any,
+            nullable: true,
+            choices: None,
+            clock: None,
+            layout: Layout::default(),
+            complete: true,
+        }
     }
 
     /// The shape of a list's elements.

@@ -72,9 +72,13 @@ fn walk<'a>(documents: Documents<'a>, schema: Schema<'a>, binding: bool, diagnos
             let message = format!("`{keyword}` is no JSON Schema keyword, so it would check nothing");
             let diagnostic = match did_you_mean(keyword, known) {
                 Some(help) => Diagnostic::error("unknown_keyword", message).with_help(help),
-                None => Diagnostic::warning("unknown_keyword", message).with_help(format!(
-                    "a field belongs under `properties`; a note of your own is `x-{keyword}`"
-                )),
+                None => Diagnostic::warning("unknown_keyword", message).with_help(match keyword {
+                    "unit" | "labels" | "written_in" => {
+                        "it goes in iwe.yaml, under the collection's `fields`".to_owned()
+                    }
+                    "nullable" => "add null to the type, as in `type: [string, \"null\"]`".to_owned(),
+                    _ => format!("a field belongs under `properties`; a note of your own is `x-{keyword}`"),
+                }),
             };
             diagnostics.push(diagnostic.within(schema.document.file, member.name_span));
         }
@@ -85,6 +89,9 @@ fn check_type_name(name: Schema<'_>, diagnostics: &mut Diagnostics) {
     let Some(text) = name.tree.as_text().filter(|text| !TYPE_NAMES.contains(text)) else { return };
     let help = match text {
         "date" => "a date is `type: string` with `format: date`".to_owned(),
+        "time" | "datetime" => {
+            "a time is `type: string` with `format: time-local` or `date-time-local`".to_owned()
+        }
         _ => {
             did_you_mean(text, TYPE_NAMES).unwrap_or_else(|| format!("the types are {}", listing(TYPE_NAMES)))
         }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::documents::{Documents, Schema};
 use super::lint::ANNOTATIONS;
-use crate::facts::{Content, Value};
+use crate::facts::{Clock, Content, Value};
 
 /// In the order of the bits below.
 pub const TYPE_NAMES: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];
@@ -39,6 +39,7 @@ pub struct Outline<'a> {
     /// Null is left to `types`.
     pub choices: Option<Vec<Value<'static>>>,
     pub date: bool,
+    pub clock: Option<Clock>,
     pub items: Demand<'a>,
     pub fields: Vec<(&'a str, Demand<'a>)>,
     /// Titles and descriptions, by field name and keyword.
@@ -122,7 +123,7 @@ impl<'a> Outliner<'a> {
         outline.implied = match &outline {
             Outline { fields, .. } if !fields.is_empty() => OBJECT,
             Outline { items, .. } if *items != Demand::Nothing => ARRAY,
-            Outline { date: true, .. } => STRING,
+            Outline { date: true, .. } | Outline { clock: Some(_), .. } => STRING,
             _ => ALL,
         };
         parts.into_iter().fold(outline, Outline::both)
@@ -147,6 +148,10 @@ impl<'a> Outliner<'a> {
             }
             ("const", _) => outline.choose(vec![value.tree.scalar()?]),
             ("format", _) if value.tree.as_text() == Some("date") => outline.date = true,
+            ("format", _) => {
+                outline.clock = value.tree.as_text().and_then(Clock::of_format);
+                return None;
+            }
             ("items", Content::Map(_)) if schema.child("prefixItems").is_none() => {
                 outline.items = Demand::of(self.documents, value);
             }
@@ -190,6 +195,7 @@ impl<'a> Outline<'a> {
             implied: ALL,
             choices: None,
             date: false,
+            clock: None,
             items: Demand::Nothing,
             fields,
             words,
@@ -234,6 +240,7 @@ impl<'a> Outline<'a> {
             types: self.types & other.types,
             implied: Some(self.implied & other.implied).filter(|types| *types != 0).unwrap_or(self.implied),
             date: self.date || other.date,
+            clock: self.clock.or(other.clock),
             items: self.items.both(other.items),
             closed: self.closed || other.closed,
             complete: false,
@@ -264,6 +271,7 @@ impl<'a> Outline<'a> {
             implied,
             choices: self.choices.zip(other.choices).map(|(a, b)| [a, b].concat()),
             date: self.date && other.date,
+            clock: self.clock.filter(|_| self.clock == other.clock),
             items: self.items.either(other.items),
             closed: self.closed && other.closed,
             complete: false,
@@ -277,7 +285,7 @@ impl<'a> Outline<'a> {
             self.choices = Some(Vec::new());
         }
         if self.types & STRING == 0 {
-            self.date = other.date;
+            (self.date, self.clock) = (other.date, other.clock);
         }
         if self.types & ARRAY == 0 {
             self.items = other.items.clone();

@@ -36,6 +36,7 @@ impl<'a> Shaper<'a> {
                         kind: Kind::Any,
                         nullable: true,
                         choices: None,
+                        clock: None,
                         layout: Layout::default(),
                         complete: false,
                     }
@@ -92,7 +93,8 @@ impl<'a> Shaper<'a> {
             (Kind::Date, Some(choices)) => Some(choices.iter().filter_map(as_date).collect()),
             (_, choices) => choices,
         };
+        let clock = outline.clock.filter(|_| kind == Kind::Text);
         let complete = outline.complete && (kind != Kind::Any || unconstrained);
-        Shape { kind, nullable: types & NULL != 0, choices, layout, complete }
+        Shape { kind, nullable: types & NULL != 0, choices, clock, layout, complete }
     }
 }

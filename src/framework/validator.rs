@@ -9,10 +9,12 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use super::adapter::Stored;
 use super::documents::{Documents, Schema};
 use crate::diagnostic::{Diagnostic, clip};
-use crate::facts::{Flaw, Value, pointer};
+use crate::facts::{Clock, Flaw, Value, pointer};
 use crate::limits;
 
 const BASE: &str = "iwe:///";
+const FORMATS: &str = "the usual ones are `date`, `time-local`, `date-time-local`, `date-time`, `email`, `uri` and \
+    `uuid`; for any other text, give a `pattern`";
 
 pub struct Validator(jsonschema::Validator<Stored>);
 
@@ -25,7 +27,10 @@ impl Validator {
             .name
             .split('/')
             .map(|part| utf8_percent_encode(part, NON_ALPHANUMERIC).to_string());
-        jsonschema::options_for::<Stored>()
+        let options = Clock::ALL.into_iter().fold(jsonschema::options_for::<Stored>(), |options, clock| {
+            options.with_format(clock.format(), move |text| clock.fits(text))
+        });
+        options
             .with_base_uri(format!("{BASE}{}", path.collect::<Vec<_>>().join("/")))
             .with_retriever(Siblings(documents.roots().map(as_json).collect()))
             .should_validate_formats(true)
@@ -34,7 +39,10 @@ impl Validator {
             .map(Self)
             .map_err(|error| {
                 let place = root.at(root.tree.nearest(error.instance_path().as_str()));
-                place.error(format!("this is not valid JSON Schema: {error}"))
+                match error.to_string().starts_with("Unknown format") {
+                    true => place.error("there is no such format").with_help(FORMATS.to_owned()),
+                    false => place.error(format!("this is not valid JSON Schema: {error}")),
+                }
             })
     }
 
@@ -61,11 +69,30 @@ fn flaws_of(error: &ValidationError<'_>) -> Vec<Flaw> {
             };
             unexpected.iter().map(flaw).collect()
         }
+        ValidationErrorKind::Format { format } if format.contains("time") => {
+            let (message, hint) = misfit_time(format, error.instance().as_str().unwrap_or_default());
+            vec![Flaw::schema(at.to_owned(), message, hint)]
+        }
         _ => {
             let shown = clip(&error.instance().to_string()).into_owned();
             vec![Flaw::schema(at.to_owned(), error.masked_with(shown).to_string(), None)]
         }
     }
+}
+
+/// A message and a hint.
+fn misfit_time(format: &str, text: &str) -> (String, Option<String>) {
+    let (expected, hint) = match Clock::of_format(format) {
+        Some(clock) => (clock.describe(), clock.respell(text).map(|spelt| format!("write `{spelt}`"))),
+        None => (
+            match format {
+                "time" => "a time with its offset, in the form 07:30:00+08:00",
+                _ => "a date and time with its offset, in the form 2026-05-01T07:30:00+08:00",
+            },
+            Some(format!("where times have no zone, the framework should say `format: {format}-local`")),
+        ),
+    };
+    (format!("expected {expected}, found {:?}", clip(text)), hint)
 }
 
 /// Serves the workspace's other frameworks, and nothing else.

@@ -105,6 +105,23 @@ pub enum Function {
     Year,
     Month,
     Day,
+    Weekday,
+    DateOfParts,
+    AddDays,
+    AddMonths,
+    Hour,
+    Minute,
+    DatePart,
+    TimePart,
+    DateTime,
+    MinutesBetween,
+    Floor,
+    Ceil,
+    Replace,
+    Slice,
+    Range,
+    /// Of a sorted list.
+    Median,
 }
 
 #[derive(Clone, Debug)]

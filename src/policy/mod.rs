@@ -23,6 +23,9 @@ pub use syntax::is_name;
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, Span};
 use crate::facts::Shapes;
 
+/// Of one criterion: far above any real weight, and low enough that no sum of them overflows.
+pub const MOST_POINTS: i64 = 1_000_000_000;
+
 /// A span in one of the policy files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {

@@ -73,6 +73,7 @@ impl Json {
     fn rarer(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> Written {
         static DECIMAL: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         static DATE: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        static TIME: PyOnceLock<Py<PyType>> = PyOnceLock::new();
         let py = value.py();
         if value.is_instance(DECIMAL.import(py, "decimal", "Decimal")?)? {
             if value.call_method0("is_finite")?.is_truthy()? {
@@ -80,7 +81,9 @@ impl Json {
             } else {
                 Err(not_finite(value))
             }
-        } else if value.is_instance(DATE.import(py, "datetime", "date")?)? {
+        } else if value.is_instance(DATE.import(py, "datetime", "date")?)?
+            || value.is_instance(TIME.import(py, "datetime", "time")?)?
+        {
             self.text(&value.call_method0("isoformat")?.str()?)
         } else if let Ok(tuple) = value.cast::<PyTuple>() {
             self.list(tuple.iter(), depth)

@@ -206,3 +206,76 @@ fn text_is_made_and_split() {
         ("x.t + 1", "type x.t + 1"),
     ]);
 }
+
+#[test]
+fn dates_have_weekdays_and_move_by_days_and_months() {
+    values(&[
+        ("x.day.weekday", "4"),
+        ("date(\"2026-05-03\").weekday", "7"),
+        ("add_days(x.day, 1)", "2024-03-01"),
+        ("add_days(x.day, -0.5)", "2024-02-28"),
+        ("add_days(x.day, 1 - x.day.weekday)", "2024-02-26"),
+        ("add_months(x.day, 12)", "2025-02-28"),
+        ("add_months(x.day, -2)", "2023-12-29"),
+        ("count(n for n in range(7) if add_days(x.day, n).weekday <= 5)", "5"),
+        ("date(x.day.year, 12, 31)", "2024-12-31"),
+        ("date(2023, 2, 29) == null and date(2023, 1.5, 1) == null and date(-1, 1, 1) == null", "true"),
+    ]);
+}
+
+#[test]
+fn numbers_round_down_and_up() {
+    values(&[
+        (
+            "[floor(x.n), ceil(x.n), floor(-x.n), ceil(-x.n), floor(3), ceil(3)] == [12, 13, -13, -12, 3, 3]",
+            "true",
+        ),
+        ("floor(1.239, 2)", "1.23"),
+        ("ceil(1.231, 2)", "1.24"),
+        ("floor(1999, -3)", "1000"),
+        ("ceil(1, -3)", "1000"),
+        ("median(p.qty for p in x.parts)", "2"),
+        ("median([4, 1, 2, 10])", "3"),
+        ("median(p.qty for p in x.parts if p.qty > 9) == null", "true"),
+        ("number(\"壹万贰仟元整\")", "12000"),
+    ]);
+}
+
+#[test]
+fn texts_and_lists_have_parts() {
+    values(&[
+        ("replace(\"DE89 3704 00\", \" \", \"\")", "DE89370400"),
+        ("slice(trim(x.t), 0, 4)", "Hell"),
+        ("slice(trim(x.t), -2)", "世界"),
+        ("slice(x.t, 5, 2) == \"\" and slice(\"ab\", -9, 9) == \"ab\"", "true"),
+        ("join(slice(x.tags, 1), \"\")", "ab"),
+        ("slice(x.parts, 0, -1)[-1]?.qty", "2"),
+        ("join(range(3), \" \")", "0 1 2"),
+        ("join(range(-1, 2), \" \")", "-1 0 1"),
+        ("len(range(2, 1))", "0"),
+    ]);
+}
+
+#[test]
+fn a_result_too_large_to_make_is_a_fault() {
+    let rows = [
+        ("len(range(1e9)) > 0", "its work budget is spent"),
+        ("len(range(-9e18, 9e18)) > 0", "its work budget is spent"),
+        (
+            "len(replace(join(range(9999), \"\"), \"\", join(range(9999), \"\"))) > 0",
+            "its work budget is spent",
+        ),
+        ("add_days(x.day, 1e20) > today", "overflow: a date lies outside the years 0 to 9999"),
+        ("add_months(x.day, -30000) < today", "overflow: a date lies outside the years 0 to 9999"),
+    ];
+    for (condition, fault) in rows {
+        let messages = sample().rule("validator", &format!("require {condition}")).messages();
+        assert!(messages[0].contains(fault), "{messages:?}");
+    }
+}
+
+#[test]
+fn a_def_takes_the_place_of_a_newer_function() {
+    let policy = "def floor(n) = n + 1\nlet range = 2\nvalidator r for x in items {\n  require floor(1) == len(range(range))\n}\n";
+    assert_eq!(sample().policy(policy).messages(), [""; 0]);
+}

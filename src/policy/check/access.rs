@@ -1,14 +1,18 @@
 //! Fields, elements and look-ups.
 
-use super::types::{Kind, Type};
-use super::{Checker, Typed};
+use super::types::{Kind, Known, Type};
+use super::{Checker, Typed, habits};
 use crate::diagnostic::{clip, did_you_mean, listing};
 use crate::facts::{ShapeId, Value};
 use crate::policy::syntax::ast::{self, Name};
 use crate::policy::{Aggregate, CollectionId, Expr, FieldRef, Function, Op, Site};
 
-const DATE_PARTS: [(&str, Function); 3] =
-    [("year", Function::Year), ("month", Function::Month), ("day", Function::Day)];
+const DATE_PARTS: [(&str, Function); 4] = [
+    ("year", Function::Year),
+    ("month", Function::Month),
+    ("day", Function::Day),
+    ("weekday", Function::Weekday),
+];
 
 /// The collection that this is, as opposed to a list drawn from one.
 pub fn whole_collection(expr: &Expr) -> Option<CollectionId> {
@@ -25,10 +29,14 @@ impl<'a> Checker<'a> {
             Kind::Unknown if optional => return Typed { expr: base.expr, ..Typed::wrong() },
             Kind::Unknown => return Typed::wrong(),
             Kind::Record(shape) => self.record_field(base.expr, *shape, name.text, name.site),
+            Kind::Text if let Known::Clock(clock) = base.ty.known => self.clock_part(base.expr, clock, name),
             Kind::Date => match DATE_PARTS.iter().find(|(part, _)| *part == name.text) {
                 Some((_, part)) => Typed::new(Expr::Apply(Op::Call(*part), vec![base.expr]), Kind::Number),
                 None => {
-                    let help = format!("a date has {}", listing(DATE_PARTS.map(|(part, _)| part)));
+                    let help = match name.text {
+                        "week" => habits::WEEK.to_owned(),
+                        _ => format!("a date has {}", listing(DATE_PARTS.map(|(part, _)| part))),
+                    };
                     return self.error(
                         "unknown_field",
                         name.site,
@@ -45,7 +53,7 @@ impl<'a> Checker<'a> {
                     }
                     Kind::Untyped => Some("declare its `type` and `properties` in its framework".to_owned()),
                     Kind::Text => {
-                        Some("text is a date only where its framework says `format: date`".to_owned())
+                        Some("text is a date only where its framework says `format: date`, and a time where it says `time-local` or `date-time-local`".to_owned())
                     }
                     _ => None,
                 };

@@ -30,6 +30,9 @@ const AGGREGATES: [(&str, Aggregate); 9] = [
 const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
     ("abs", Function::Abs, &[Kind::Number], Kind::Number),
     ("round", Function::Round, &[Kind::Number, Kind::Number], Kind::Number),
+    ("floor", Function::Floor, &[Kind::Number, Kind::Number], Kind::Number),
+    ("ceil", Function::Ceil, &[Kind::Number, Kind::Number], Kind::Number),
+    ("replace", Function::Replace, &[Kind::Text, Kind::Text, Kind::Text], Kind::Text),
     ("lower", Function::Lower, &[Kind::Text], Kind::Text),
     ("upper", Function::Upper, &[Kind::Text], Kind::Text),
     ("trim", Function::Trim, &[Kind::Text], Kind::Text),
@@ -40,10 +43,26 @@ const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
     ("similarity", Function::Similarity, &[Kind::Text, Kind::Text], Kind::Number),
     ("date", Function::Date, &[Kind::Text], Kind::Date),
     ("days_between", Function::DaysBetween, &[Kind::Date, Kind::Date], Kind::Number),
+    ("add_days", Function::AddDays, &[Kind::Date, Kind::Number], Kind::Date),
+    ("add_months", Function::AddMonths, &[Kind::Date, Kind::Number], Kind::Date),
 ];
 
-const SPECIAL: [(&str, usize); 7] =
-    [("split", 2), ("text", 1), ("len", 1), ("join", 2), ("matches", 2), ("find_all", 2), ("passes", 1)];
+/// The others, and how many arguments each takes.
+#[rustfmt::skip]
+const SPECIAL: [(&str, usize); 12] = [
+    ("split", 2), ("text", 1), ("len", 1), ("join", 2), ("matches", 2), ("find_all", 2), ("passes", 1),
+    ("median", 1), ("range", 2), ("slice", 3), ("date_time", 2), ("minutes_between", 2),
+];
+
+/// Those whose place a workspace's own `def` may take. A new function joins them, so that it breaks no policy.
+#[rustfmt::skip]
+const YIELDING: [&str; 10] = [
+    "floor", "ceil", "replace", "add_days", "add_months", "median", "range", "slice", "date_time", "minutes_between",
+];
+
+pub fn is_reserved(name: &str) -> bool {
+    names().any(|own| own == name) && !YIELDING.contains(&name)
+}
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     AGGREGATES
@@ -55,6 +74,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 impl<'a> Checker<'a> {
     pub(super) fn call(&mut self, name: Name<'a>, args: Args<'a>) -> Typed {
+        if self.definitions.get(name.text).is_some_and(|own| own.parameters.is_some()) {
+            return self.call_definition(name, args);
+        }
         let aggregate = AGGREGATES.iter().find(|each| each.0 == name.text).map(|each| each.1);
         match (name.text, args, aggregate) {
             (_, [list], Some(aggregate)) => {
@@ -74,6 +96,16 @@ impl<'a> Checker<'a> {
                 let args = vec![self.demand(text, &Kind::Text), self.demand(separator, &Kind::Text)];
                 Typed::new(Expr::Apply(Op::Call(Function::Split), args), Type::list_of(Kind::Text.into()))
             }
+            ("median", [list], _) => self.median(list),
+            ("range", [_] | [_, _], _) => {
+                self.of_numbers(Function::Range, args, Type::list_of(Kind::Number.into()))
+            }
+            ("date", [_, _, _], _) => {
+                self.of_numbers(Function::DateOfParts, args, Type::from(Kind::Date).or_null(true))
+            }
+            ("slice", [whole, _] | [whole, _, _], _) => self.slice(whole, &args[1..]),
+            ("date_time", [date, time], _) => self.date_time(date, time),
+            ("minutes_between", [from, to], _) => self.minutes_between(from, to),
             ("text", [value], _) => self.text(value),
             ("passes", [rule], _) => self.passes(rule, name.site),
             _ => match (
@@ -97,7 +129,8 @@ impl<'a> Checker<'a> {
         result: &Kind,
         written: Args<'a>,
     ) -> Typed {
-        if written.len() != parameters.len() && (function, written.len()) != (Function::Round, 1) {
+        let rounds = matches!(function, Function::Round | Function::Floor | Function::Ceil);
+        if written.len() != parameters.len() && !(rounds && written.len() == 1) {
             return self.wrong_count(name, &plural(parameters.len(), "argument"), written.len());
         }
         let args: Vec<_> = written.iter().zip(parameters).map(|(arg, kind)| self.demand(arg, kind)).collect();
@@ -107,7 +140,7 @@ impl<'a> Checker<'a> {
                 Ok(date) => Typed::new(Expr::Const(date.clone()), Type::of_literal(&date, written[0].site)),
                 Err(error) => self.error("type", written[0].site, format!("`{text}` is {error}"), None),
             },
-            (Function::Round, [_, Expr::Const(Value::Number(places))]) if !places.is_integer() => {
+            (_, [_, Expr::Const(Value::Number(places))]) if rounds && !places.is_integer() => {
                 self.error("type", written[1].site, "the number of places must be whole", None)
             }
             _ => {
@@ -166,14 +199,46 @@ impl<'a> Checker<'a> {
             ty = self.merge(ty, typed.ty, arg.site);
             args.push(typed.expr);
         }
-        Typed::new(Expr::Apply(Op::Call(function), args), Type { known: Known::Nothing, ..ty })
+        let known = if matches!(ty.known, Known::Clock(_)) { ty.known } else { Known::Nothing };
+        Typed::new(Expr::Apply(Op::Call(function), args), Type { known, ..ty })
+    }
+
+    fn of_numbers(&mut self, function: Function, written: Args<'a>, ty: Type) -> Typed {
+        let args = written.iter().map(|arg| self.demand(arg, &Kind::Number)).collect();
+        Typed::new(Expr::Apply(Op::Call(function), args), ty)
+    }
+
+    /// The middle of `sorted(list)`, which is worked out once for a group.
+    fn median(&mut self, written: &'a ast::Expr<'a>) -> Typed {
+        let list = self.present(written);
+        let element = self.element_type(&list.ty, written.site);
+        if !element.kind.agrees(&Kind::Number) {
+            return self.mismatch(written.site, "a list of numbers", &list.ty.kind);
+        }
+        let sorted = self.aggregate(Aggregate::Sorted, list, written).expr;
+        Typed::new(
+            Expr::Apply(Op::Call(Function::Median), vec![sorted]),
+            Type::from(Kind::Number).or_null(true),
+        )
+    }
+
+    fn slice(&mut self, written: &'a ast::Expr<'a>, bounds: Args<'a>) -> Typed {
+        let whole = self.text_or_list(written);
+        let bounds = bounds.iter().map(|bound| self.demand(bound, &Kind::Number));
+        let args = [whole.expr].into_iter().chain(bounds).collect();
+        Typed::new(Expr::Apply(Op::Call(Function::Slice), args), whole.ty.kind)
+    }
+
+    fn text_or_list(&mut self, written: &'a ast::Expr<'a>) -> Typed {
+        let value = self.present(written);
+        match value.ty.kind {
+            Kind::Text | Kind::List(_) | Kind::Unknown => value,
+            other => self.mismatch(written.site, "text or a list", &other),
+        }
     }
 
     fn len(&mut self, written: &'a ast::Expr<'a>) -> Typed {
-        let value = self.present(written);
-        if !matches!(value.ty.kind, Kind::Text | Kind::List(_) | Kind::Unknown) {
-            return self.mismatch(written.site, "text or a list", &value.ty.kind);
-        }
+        let value = self.text_or_list(written);
         Typed::new(Expr::Apply(Op::Call(Function::Len), vec![value.expr]), Kind::Number)
     }
 

@@ -138,6 +138,10 @@ impl<'a> Checker<'a> {
             ("a date", Kind::Text) => {
                 Some("write `date(\"2026-05-01\")`, or declare the field with `format: date`")
             }
+            ("a date", Kind::Number) => Some("a date is written `date(\"2026-05-01\")`"),
+            ("a list, a record or a collection", Kind::Text) => {
+                Some("a part of a text is `slice(t, from, until)`")
+            }
             ("a number", Kind::Text) => Some("`number(text)` reads a number from text"),
             ("a bool", Kind::List(element)) if matches!(element.kind, Kind::Bool) => {
                 Some("wrap it in `all(…)` or `any(…)`")
@@ -163,6 +167,10 @@ impl<'a> Checker<'a> {
     /// Widens `ty` to take in `other`, which stands at `site`.
     pub(super) fn merge(&mut self, ty: Type, other: Type, site: Site) -> Type {
         if ty.kind.agrees(&other.kind) {
+            // A default such as "none" is no misspelt time.
+            if ty.read_as_clock().and(other.read_as_clock()).is_some() {
+                self.demand_same_clock(&ty, &other, site);
+            }
             return ty.either(other, self.shapes);
         }
         self.mismatch(site, &ty.kind.to_string(), &other.kind);

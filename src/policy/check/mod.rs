@@ -2,8 +2,10 @@
 
 mod access;
 mod calls;
+mod clocks;
 mod expressions;
 mod guards;
+mod habits;
 mod names;
 mod operators;
 mod pointing;
@@ -162,7 +164,7 @@ impl<'a> Checker<'a> {
 
     fn declare_definition(&mut self, definition: &'a ast::Definition<'a>) {
         let name = definition.name;
-        let builtin = definition.parameters.is_some() && calls::names().any(|builtin| builtin == name.text);
+        let builtin = definition.parameters.is_some() && calls::is_reserved(name.text);
         if builtin || ["today", "score"].contains(&name.text) {
             self.error("duplicate_name", name.site, format!("`{}` is built in", name.text), None);
         } else if self.collection_named(name.text).is_some() {

@@ -1,7 +1,7 @@
 //! Variables, constants, collections and `def`s.
 
 use super::types::{Kind, Type};
-use super::{Checker, Scope, Typed, calls};
+use super::{Checker, Scope, Typed, calls, habits};
 use crate::diagnostic::{did_you_mean, listing, plural};
 use crate::facts::ShapeId;
 use crate::policy::syntax::ast::{self, Name};
@@ -126,10 +126,11 @@ impl<'a> Checker<'a> {
         let args: Vec<_> = args.iter().map(|arg| self.expr(arg)).collect();
         let Some(&definition) = self.definitions.get(name.text) else {
             let defined = self.definitions.iter().filter(|(_, definition)| definition.parameters.is_some());
-            let help = did_you_mean(
-                name.text,
-                defined.map(|(name, _)| *name).chain(calls::names().map(|name| -> &str { name })),
-            );
+            let known = defined.map(|(name, _)| *name).chain(calls::names().map(|name| -> &str { name }));
+            let help =
+                habits::advice(name.text).or_else(|| did_you_mean(name.text, known)).unwrap_or_else(|| {
+                    format!("the built-in ones are {}", calls::names().collect::<Vec<_>>().join(", "))
+                });
             return self.error(
                 "unknown_name",
                 name.site,

@@ -47,6 +47,7 @@ impl<'a> Checker<'a> {
                     let kind =
                         if matches!(left.ty.kind, Kind::Unknown) { &right.ty.kind } else { &left.ty.kind };
                     self.demand_kind(&right.ty, kind, *right_site);
+                    self.demand_same_clock(&left.ty, &right.ty, *right_site);
                 }
                 Expr::Apply(Op::Compare(comparison), args)
             }
@@ -120,6 +121,7 @@ impl<'a> Checker<'a> {
                 return;
             }
         }
+        self.demand_same_clock(left, right, site);
         let ((Known::Enum(shape), Known::Literals(literals))
         | (Known::Literals(literals), Known::Enum(shape))) = (&left.known, &right.known)
         else {
@@ -160,10 +162,16 @@ impl<'a> Checker<'a> {
                     help,
                 );
             }
+            Some(Kind::Text) if !only_adds && operands[0].ty.read_as_clock().is_some() => {
+                let help = "`minutes_between(a, b)` gives the minutes from one to another".to_owned();
+                return self.error("type", written[0].site, "times cannot be subtracted", help);
+            }
             Some(Kind::Text) if only_adds => (Op::Call(Function::Concat), Kind::Text.into()),
             Some(Kind::List(_)) if only_adds => (Op::Call(Function::Concat), Type::list_of(Type::never())),
             Some(Kind::Date) => {
-                let help = "`days_between(a, b)` gives the days from one date to another".to_owned();
+                let help =
+                    "write `add_days(day, n)`, or `days_between(a, b)` for the days from one to another"
+                        .to_owned();
                 return self.error("type", written[0].site, "dates cannot be added or subtracted", help);
             }
             None if only_adds => return Typed::wrong(),

@@ -6,10 +6,7 @@ use super::types::Kind;
 use crate::facts::{Number, Value};
 use crate::policy::program::{Cap, Criterion};
 use crate::policy::syntax::ast::{self, Name};
-use crate::policy::{Expr, Measure, Rubric};
-
-/// Far above any real weight, and low enough that no sum of them overflows.
-const MOST_POINTS: i64 = 1_000_000_000;
+use crate::policy::{Expr, MOST_POINTS, Measure, Rubric};
 
 impl<'a> Checker<'a> {
     pub(super) fn criterion(

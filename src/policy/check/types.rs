@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::facts::{self, ShapeId, Shapes, Value};
+use crate::facts::{self, Clock, ShapeId, Shapes, Value};
 use crate::limits;
 use crate::policy::Site;
 
@@ -27,11 +27,12 @@ pub enum Kind {
     Record(ShapeId),
 }
 
-/// What is known of a value beyond its kind, to catch a literal that an `enum` field can never equal.
+/// What is known of a value beyond its kind, to catch a literal that an `enum` or a time can never equal.
 #[derive(Clone)]
 pub enum Known {
     Nothing,
     Enum(ShapeId),
+    Clock(Clock),
     Literals(Vec<(Value<'static>, Site)>),
 }
 
@@ -59,11 +60,29 @@ impl Type {
             }
             facts::Kind::List(_) | facts::Kind::Any => Kind::Untyped,
         };
-        Self {
-            kind,
-            nullable: shape.nullable,
-            known: if shape.choices.is_some() { Known::Enum(id) } else { Known::Nothing },
-        }
+        let known = match shape.clock {
+            Some(clock) => Known::Clock(clock),
+            None if shape.choices.is_some() => Known::Enum(id),
+            None => Known::Nothing,
+        };
+        Self { kind, nullable: shape.nullable, known }
+    }
+
+    pub fn of_clock(clock: Clock) -> Self {
+        Self { known: Known::Clock(clock), ..Kind::Text.into() }
+    }
+
+    /// The kind of time that a function is sure to find in this.
+    pub fn read_as_clock(&self) -> Option<Clock> {
+        Clock::ALL.into_iter().find(|clock| match &self.known {
+            Known::Clock(own) => own == clock,
+            Known::Literals(literals) => {
+                let reads =
+                    |value: &Value<'_>| value.as_text().and_then(|text| clock.respell(text)).is_some();
+                !literals.is_empty() && literals.iter().all(|(value, _)| reads(value))
+            }
+            _ => false,
+        })
     }
 
     pub fn of_literal(value: &Value<'static>, site: Site) -> Self {
@@ -112,6 +131,13 @@ impl Type {
                     .is_some_and(|all| literals.iter().all(|(value, _)| all.contains(value))) =>
             {
                 Known::Enum(shape)
+            }
+            (Known::Clock(a), Known::Clock(b)) if a == b => Known::Clock(a),
+            (Known::Clock(clock), Known::Literals(literals))
+            | (Known::Literals(literals), Known::Clock(clock))
+                if literals.iter().all(|(value, _)| value.as_text().is_some_and(|text| clock.fits(text))) =>
+            {
+                Known::Clock(clock)
             }
             _ => Known::Nothing,
         };

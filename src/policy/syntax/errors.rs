@@ -74,6 +74,19 @@ fn advice(before: &str, found: &str, expected: &str) -> Option<&'static str> {
         "=" if expected == "an operator" => "to compare, write `==`",
         ">" if before.ends_with('<') => "write `!=`",
         "/" if before.ends_with('/') => "a comment starts with `#`, and there is only one kind of division",
+        "AND" | "OR" | "NOT" | "IN" => "keywords are in lower case",
+        "" if before.trim_end().ends_with('%') => "there are no percentages: write 0.15 for 15%",
+        "$" | "£" | "€" | "¥" | "￥" => "a number has no currency sign",
+        "," if expected == "`in`" => {
+            "a loop has one variable; for positions, write `for i in range(len(list))`"
+        }
+        ":" if before.rfind('[') > before.rfind(']') => {
+            "a part of a text or a list is `slice(x, from, until)`"
+        }
+        ":" if before.ends_with(|c: char| c.is_ascii_digit()) && !before.contains('{') => {
+            "a time goes in quotes, as `\"07:30:00\"`"
+        }
+        "if" if expected == "a value" => "write `a if condition else b`",
         "?" => "write `a if condition else b`",
         "." if expected == "a value" => "write a digit before the point, as in 0.5",
         _ if before.ends_with('.') && found.starts_with(|c: char| c.is_ascii_digit()) => {

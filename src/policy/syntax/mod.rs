@@ -193,7 +193,10 @@ impl<'a> FileParser<'a, '_> {
         }
         let keywords = || known.iter().map(|(word, _)| *word);
         let help = match keyword.text {
-            "and" | "or" | "if" | "else" | "for" | "" => {
+            "if" => {
+                "a rule's condition is `when …`; to go on with the line above, put it in brackets".to_owned()
+            }
+            "and" | "or" | "else" | "for" | "" => {
                 "a clause ends with its line; put it in brackets to go on".to_owned()
             }
             word => did_you_mean(word, keywords())

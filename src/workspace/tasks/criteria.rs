@@ -11,11 +11,11 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::Passage;
 use crate::facts::{Content, Member, Number, Tree};
 use crate::materials::Bytes;
+use crate::policy::MOST_POINTS;
 use crate::workspace::{Definitions, Files, Task, Workspace};
 
 /// In a snapshot, the task whose criteria join the policy.
 const FILE: &str = ".task.json";
-const MOST_POINTS: i64 = 1_000_000_000;
 
 /// A yes-or-no question that a task asks of the whole work.
 #[derive(Clone, Debug, Deserialize, Serialize)]

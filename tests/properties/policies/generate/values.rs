@@ -19,6 +19,10 @@ impl Generator<'_> {
             (_, Type::Number) => self.number(scope, depth),
             (_, Type::Text) => self.text(scope, depth),
             (_, Type::List(element)) => self.list(scope, element, depth),
+            (3..=6, Type::Date) => {
+                let function = self.dice.pick(&["add_days", "add_months"]);
+                Expr::call(function, [self.value(scope, ty, depth), self.count()])
+            }
             _ => self.leaf(scope, ty),
         }
     }
@@ -70,7 +74,7 @@ impl Generator<'_> {
             8 if depth > 0 && scope.can_make(ty) => Some(self.defined(scope, ty, true, less)),
             9 | 10 if depth > 0 && ty.has_order() => {
                 let functions =
-                    if *ty == Type::Number { &["min", "max", "mean"][..] } else { &["min", "max"] };
+                    if *ty == Type::Number { &["min", "max", "mean", "median"][..] } else { &["min", "max"] };
                 let function = self.dice.pick(functions);
                 Some(self.aggregate(scope, function, ty, less))
             }
@@ -124,13 +128,16 @@ impl Generator<'_> {
             5 => match self.dice.below(5) {
                 0 => Expr::Negate(operand(self).into()),
                 1 => Expr::call("abs", [operand(self)]),
-                2 => Expr::call("round", [operand(self), Expr::Number(self.dice.pick(&["0", "1"]))]),
+                2 => Expr::call(
+                    self.dice.pick(&["round", "floor", "ceil"]),
+                    [operand(self), Expr::Number(self.dice.pick(&["0", "1"]))],
+                ),
                 3 => operand(self).op("/", operand(self)),
                 _ => Expr::call(self.dice.pick(&["min", "max"]), [operand(self), operand(self)]),
             },
             6 => match self.dice.below(3) {
                 0 => Expr::call("len", [self.value(scope, &Type::Text, depth)]),
-                1 => self.value(scope, &Type::Date, depth).field("day"),
+                1 => self.value(scope, &Type::Date, depth).field(self.dice.pick(&["day", "weekday"])),
                 _ => Expr::call("days_between", [(); 2].map(|()| self.leaf(scope, &Type::Date))),
             },
             7..=9 => {
@@ -147,11 +154,19 @@ impl Generator<'_> {
 
     fn text(&mut self, scope: &Scope, depth: usize) -> Expr {
         let operand = |this: &mut Self| this.value(scope, &Type::Text, depth);
-        match self.dice.below(4) {
+        match self.dice.below(6) {
             0 => operand(self).op("+", operand(self)),
+            4 => Expr::call("slice", [operand(self), self.count(), self.count()]),
+            5 => Expr::call("replace", [operand(self), Expr::Text("a"), self.leaf(scope, &Type::Text)]),
             1 => Expr::call("join", [self.value(scope, &Type::Text.list(), depth), Expr::Text("")]),
             _ => Expr::call("lower", [operand(self)]),
         }
+    }
+
+    /// A small number, of either sign and not always whole.
+    fn count(&mut self) -> Expr {
+        let number = Expr::Number(self.dice.pick(&NUMBERS));
+        if self.dice.percent(30) { Expr::Negate(number.into()) } else { number }
     }
 
     /// A type of which `scope` can make a list.
@@ -170,6 +185,11 @@ impl Generator<'_> {
                 let ty = element.clone().list();
                 self.value(scope, &ty, depth).op("+", self.value(scope, &ty, depth))
             }
+            5 => Expr::call(
+                "slice",
+                [self.value(scope, &element.clone().list(), depth), self.count(), self.count()],
+            ),
+            6 if *element == Type::Number => Expr::call("range", [self.count()]),
             1 | 2 => self.aggregate(scope, "distinct", element, depth),
             3 | 4 if element.has_order() => self.aggregate(scope, "sorted", element, depth),
             _ => Expr::List(vec![self.sequence_of(scope, element, depth)]),

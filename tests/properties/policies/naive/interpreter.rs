@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
+use jiff::civil::Date;
 
 use super::value::{Value, arithmetic};
 use crate::policies::ast::{Definition, Expr, Loop, Policy};
@@ -61,7 +62,7 @@ impl<'p> Interpreter<'p> {
             Expr::Bool(flag) => Value::Bool(*flag),
             Expr::Number(number) => Value::Number(number.parse().unwrap()),
             Expr::Text(text) => Value::Text((*text).to_owned()),
-            Expr::Date(day) => Value::Date(*day),
+            Expr::Date(day) => Value::in_may(*day),
             Expr::Name(name) | Expr::Passes(name) => self.named(name, names)?,
             Expr::Field(base, name) => value(base)?.field(name),
             Expr::OptionalField(base, name) => match value(base)? {
@@ -115,7 +116,7 @@ impl<'p> Interpreter<'p> {
         }
         match self.definition(name) {
             Some(constant) => self.value(&constant.body, &Names::default()),
-            None if name == "today" => Ok(Value::Date(TODAY)),
+            None if name == "today" => Ok(Value::in_may(TODAY)),
             None => Ok(Value::List(self.collections[name].clone())),
         }
     }
@@ -183,6 +184,15 @@ fn binary(left: &Value, operator: &str, right: &Value) -> Evaluated {
     })
 }
 
+fn whole(number: &Value) -> i64 {
+    number.number().with_scale_round(0, RoundingMode::Floor).to_i64().unwrap()
+}
+
+fn slice<T: Clone>(all: &[T], from: &Value, until: &Value) -> Vec<T> {
+    let [from, until] = [from, until].map(whole).map(|at| if at < 0 { at + all.len() as i64 } else { at });
+    (0..).zip(all).filter(|(at, _)| (from..until).contains(at)).map(|(_, each)| each.clone()).collect()
+}
+
 fn built_in(name: &str, args: &[Value]) -> Evaluated {
     let sum = |list: &[Value]| list.iter().try_fold(Value::whole(0), |sum, next| binary(&sum, "+", next));
     Ok(match (name, args) {
@@ -215,9 +225,35 @@ fn built_in(name: &str, args: &[Value]) -> Evaluated {
             let places = places.number().to_i64().unwrap();
             Value::Number(number.number().with_scale_round(places, RoundingMode::HalfUp))
         }
-        ("days_between", [Value::Date(from), Value::Date(to)]) => {
-            Value::whole(i64::from(*to) - i64::from(*from))
+        ("days_between", [Value::Date(from), Value::Date(to)]) => Value::whole((*to - *from).get_days()),
+        ("floor" | "ceil", [number, places]) => {
+            let mode = if name == "floor" { RoundingMode::Floor } else { RoundingMode::Ceiling };
+            Value::Number(number.number().with_scale_round(whole(places), mode))
         }
+        ("add_days", [Value::Date(date), days]) => {
+            let next = if whole(days) < 0 { Date::yesterday } else { Date::tomorrow };
+            Value::Date((0..whole(days).abs()).fold(*date, |date, _| next(date).unwrap()))
+        }
+        ("add_months", [Value::Date(date), months]) => {
+            let month = i64::from(date.year()) * 12 + i64::from(date.month()) - 1 + whole(months);
+            let on = |day| Date::new((month / 12) as i16, (month % 12 + 1) as i8, day).ok();
+            Value::Date((1..=date.day()).rev().find_map(on).unwrap())
+        }
+        ("median", [Value::List(list)]) if list.is_empty() => Value::Null,
+        ("median", _) => {
+            let sorted = built_in("sorted", args)?;
+            let mut middle = sorted.list();
+            while middle.len() > 2 {
+                middle = &middle[1..middle.len() - 1];
+            }
+            if let [one] = middle { one.clone() } else { built_in("mean", &[Value::List(middle.into())])? }
+        }
+        ("range", [until]) => Value::List((0..whole(until)).map(Value::whole).collect()),
+        ("replace", [text, old, new]) => Value::Text(text.text().replace(old.text(), new.text())),
+        ("slice", [Value::Text(text), from, until]) => {
+            Value::Text(slice(&text.chars().collect::<Vec<_>>(), from, until).into_iter().collect())
+        }
+        ("slice", [list, from, until]) => Value::List(slice(list.list(), from, until).into()),
         _ => panic!("no `{name}` takes {args:?}"),
     })
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, Signed, Zero};
+use jiff::civil::Date;
 use serde_json::Value as Json;
 
 use crate::policies::summary::Fault;
@@ -15,8 +16,7 @@ pub enum Value {
     Bool(bool),
     Number(BigDecimal),
     Text(String),
-    /// A day of May 2026.
-    Date(u8),
+    Date(Date),
     List(Rc<[Value]>),
     /// Without its null fields, which equal absent ones.
     Record(Rc<BTreeMap<String, Value>>),
@@ -29,7 +29,7 @@ impl Value {
             Json::Bool(flag) => Self::Bool(*flag),
             Json::Number(number) => Self::Number(number.to_string().parse().unwrap()),
             Json::String(text) => match text.strip_prefix("2026-05-") {
-                Some(day) => Self::Date(day.parse().unwrap()),
+                Some(day) => Self::in_may(day.parse().unwrap()),
                 None => Self::Text(text.clone()),
             },
             Json::Array(elements) => Self::List(elements.iter().map(Self::of).collect()),
@@ -40,6 +40,10 @@ impl Value {
         }
     }
 
+    pub fn in_may(day: u8) -> Self {
+        Self::Date(jiff::civil::date(2026, 5, day as i8))
+    }
+
     pub fn whole(number: impl TryInto<i64>) -> Self {
         Self::Number(number.try_into().ok().unwrap().into())
     }
@@ -47,7 +51,11 @@ impl Value {
     pub fn field(&self, name: &str) -> Self {
         match self {
             Self::Record(fields) => fields.get(name).cloned().unwrap_or(Self::Null),
-            Self::Date(day) if name == "day" => Self::whole(*day),
+            Self::Date(date) if name == "day" => Self::whole(date.day()),
+            // 4 January 1970 was a Sunday.
+            Self::Date(date) if name == "weekday" => {
+                Self::whole(((*date - jiff::civil::date(1970, 1, 4)).get_days() - 1).rem_euclid(7) + 1)
+            }
             other => panic!("{other:?} has no field `{name}`"),
         }
     }

@@ -1,0 +1,85 @@
+//! Times of day: text whose framework, or whose spelling, says that it holds one.
+
+use super::types::{Kind, Known, Type};
+use super::{Checker, Typed};
+use crate::diagnostic::{clip, listing};
+use crate::facts::Clock;
+use crate::policy::syntax::ast::{self, Name};
+use crate::policy::{Expr, Function, Op, Site};
+
+/// A time alone has the first two.
+const PARTS: [(&str, Function); 4] = [
+    ("hour", Function::Hour),
+    ("minute", Function::Minute),
+    ("date", Function::DatePart),
+    ("time", Function::TimePart),
+];
+
+impl<'a> Checker<'a> {
+    pub(super) fn clock_part(&mut self, base: Expr, clock: Clock, name: Name<'a>) -> Typed {
+        let parts = if clock == Clock::Time { &PARTS[..2] } else { &PARTS };
+        let Some(&(_, part)) = parts.iter().find(|(part, _)| *part == name.text) else {
+            let help = format!("it has {}", listing(parts.iter().map(|(part, _)| part)));
+            return self.error("unknown_field", name.site, format!("a time has no `{}`", name.text), help);
+        };
+        let ty = match part {
+            Function::DatePart => Kind::Date.into(),
+            Function::TimePart => Type::of_clock(Clock::Time),
+            _ => Kind::Number.into(),
+        };
+        Typed::new(Expr::Apply(Op::Call(part), vec![base]), ty)
+    }
+
+    pub(super) fn date_time(&mut self, date: &'a ast::Expr<'a>, written: &'a ast::Expr<'a>) -> Typed {
+        let (date, time) = (self.demand(date, &Kind::Date), self.text_of_time(written));
+        if time.ty.read_as_clock() == Some(Clock::DateTime) {
+            let help = "its `.time` is the time alone".to_owned();
+            return self.error("type", written.site, "this has a date already", help);
+        }
+        let ty = Type::of_clock(Clock::DateTime).or_null(time.ty.read_as_clock().is_none());
+        Typed::new(Expr::Apply(Op::Call(Function::DateTime), vec![date, time.expr]), ty)
+    }
+
+    pub(super) fn minutes_between(&mut self, from: &'a ast::Expr<'a>, written: &'a ast::Expr<'a>) -> Typed {
+        let (from, to) = (self.text_of_time(from), self.text_of_time(written));
+        let clocks = from.ty.read_as_clock().zip(to.ty.read_as_clock());
+        if clocks.is_some_and(|(one, other)| one != other) {
+            return self.clocks_differ(written.site);
+        }
+        let call = Expr::Apply(Op::Call(Function::MinutesBetween), vec![from.expr, to.expr]);
+        Typed::new(call, Type::from(Kind::Number).or_null(clocks.is_none()))
+    }
+
+    fn text_of_time(&mut self, written: &'a ast::Expr<'a>) -> Typed {
+        let typed = self.expr(written);
+        self.demand_kind(&typed.ty, &Kind::Text, written.site);
+        typed
+    }
+
+    /// Times are compared as text, which is right only where both have the one spelling.
+    pub(super) fn demand_same_clock(&mut self, left: &Type, right: &Type, site: Site) {
+        let (clock, literals) = match (&left.known, &right.known) {
+            (Known::Clock(one), Known::Clock(other)) if one != other => {
+                self.clocks_differ(site);
+                return;
+            }
+            (Known::Clock(clock), Known::Literals(literals))
+            | (Known::Literals(literals), Known::Clock(clock)) => (*clock, literals),
+            _ => return,
+        };
+        for (literal, site) in literals {
+            let Some(text) = literal.as_text().filter(|text| !clock.fits(text)) else { continue };
+            let help = match (clock.respell(text), clock) {
+                (Some(spelt), _) => Some(format!("write `\"{spelt}\"`")),
+                (None, Clock::DateTime) => Some("or compare its `.date` or its `.time`".to_owned()),
+                (None, Clock::Time) => None,
+            };
+            self.error("type", *site, format!("expected {}, found `{}`", clock.describe(), clip(text)), help);
+        }
+    }
+
+    fn clocks_differ(&mut self, site: Site) -> Typed {
+        let help = "take the `.time` of the one, or give the other a date with `date_time(day, time)`";
+        self.error("type", site, "one of these times has a date, and the other has none", help.to_owned())
+    }
+}
