@@ -3,14 +3,19 @@
 use std::borrow::Cow;
 
 use super::labels::{Labelled, loosely};
-use super::mapping::{DateOrder, DecimalMark};
+use super::mapping::{DecimalMark, Mapping};
 use super::scale::{Scale, Units};
 use super::spelling::{self, Mark};
 use super::unit::Unit;
-use super::{Target, boxes, json};
+use super::{Target, boxes, dates, json};
 use crate::diagnostic::{Span, clip, listing};
 use crate::documents::CellKind;
 use crate::facts::{Content, Kind, Shape, ShapeId, Tree, Value};
+
+/// What people put between the elements of a list.
+const SEPARATORS: [char; 8] = [',', ';', '|', '/', '\n', '、', '，', '；'];
+/// What people write for no value. It is not taken as none, as it may as well mean that one is still due.
+const PLACEHOLDERS: [&str; 7] = ["n/a", "na", "none", "null", "nan", "tbd", "待定"];
 
 /// A cell of CSV, a sheet or a Word table, or a value in a form.
 #[derive(Clone)]
@@ -40,6 +45,10 @@ impl<'t> Cell<'t> {
         !self.is_inherited && self.is_filled()
     }
 
+    pub fn is_placeholder(&self) -> bool {
+        PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(self.text.trim()))
+    }
+
     /// Whether it holds only a stroke, which stands for no value.
     pub fn is_struck(&self) -> bool {
         self.text.chars().all(|c| matches!(c, '-' | '—' | '–' | '－' | '/' | '／' | '\\' | ' '))
@@ -53,7 +62,8 @@ pub struct Reader<'a> {
     pub scale: Scale,
     /// By loose spelling.
     values: Vec<(String, &'a str)>,
-    dates: Option<DateOrder>,
+    separator: Option<&'a str>,
+    mapping: &'a Mapping,
 }
 
 impl<'a> Reader<'a> {
@@ -76,7 +86,8 @@ impl<'a> Reader<'a> {
                 label,
             ),
             values: values.map(|(spelling, value)| (loosely(spelling), value.as_str())).collect(),
-            dates: target.mapping.dates,
+            separator: field.and_then(|field| field.settings.separator.as_deref()),
+            mapping: target.mapping,
         }
     }
 
@@ -113,18 +124,24 @@ impl<'a> Reader<'a> {
             (CellKind::Percent, Kind::Integer | Kind::Number) if self.scale.is_in_percent() => {
                 Some(Content::Number(format!("{text}e2").into()))
             }
-            (CellKind::Number | CellKind::Percent | CellKind::Scaled, Kind::Integer | Kind::Number) => {
-                spelling::number(text, &self.scale, &|| Some(DecimalMark::Point))
-            }
+            (
+                CellKind::Number | CellKind::Percent | CellKind::Scaled,
+                Kind::Integer | Kind::Number,
+            ) => spelling::number(text, &self.scale, &|| Some(DecimalMark::Point)),
             (_, Kind::Integer | Kind::Number) => spelling::number(text, &self.scale, mark),
             (_, Kind::Bool) => spelling::bool(text).map(Content::Bool),
-            (_, Kind::Date) => spelling::date(text, self.dates),
+            (_, Kind::Date) => dates::date(text, self.mapping),
+            (kind, _) if let Some(clock) = shape.clock => {
+                dates::clock(text, clock, self.mapping, kind != CellKind::Date)
+            }
+            (_, Kind::List(_)) if self.is_plain_list(cell, text) => Some(self.list(text, cell.span)),
             (_, Kind::List(_) | Kind::Object) => json::parse_tree(text).ok().map(|mut tree| {
                 tree.move_spans(&|_| cell.span);
                 tree.content
             }),
             (_, Kind::Any) if shape.choices.is_some() || !shape.complete => Some(Content::Plain(text.into())),
             (_, Kind::Text) if shape.choices.is_some() => choice(text, shape),
+            (CellKind::Text, Kind::Text) if respelt.is_none() => Some(spelling::text(&cell.text)),
             (_, Kind::Text | Kind::Any) => Some(Content::Text(respelt.unwrap_or(&cell.text).into())),
         };
         if typed.is_some() {
@@ -132,8 +149,54 @@ impl<'a> Reader<'a> {
         }
         match boxes::options(text).filter(|_| !self.is_numeric() && shape.kind != Kind::Date) {
             Some(options) => self.ticked(&options, cell.span),
+            None if shape.kind != Kind::Text && cell.is_placeholder() => Some(Content::unreadable(
+                format!("expected {}, found \"{text}\"", shape.kind.describe()),
+                format!(
+                    "if it means no value, leave the cell empty, or give the field `values: {{ {text}: \"\" }}`"
+                ),
+            )),
             None => (!cell.is_struck()).then(|| Content::Text(respelt.unwrap_or(&cell.text).into())),
         }
+    }
+
+    /// Whether a cell gives single values in words, as opposed to JSON, boxes or nothing.
+    fn is_plain_list(&self, cell: &Cell<'_>, text: &str) -> bool {
+        !matches!(self.elements.kind, Kind::List(_) | Kind::Object)
+            && !text.starts_with(['[', '{'])
+            && (self.elements.choices.is_some() && text != "null" || !cell.is_placeholder())
+            && !cell.is_struck()
+            && boxes::options(text).is_none()
+    }
+
+    /// Without a `separator`, a cell is parted only where each part is one of an `enum`'s values.
+    fn list<'r>(&'r self, text: &'r str, span: Span) -> Content<'r> {
+        let respelt = |part: &'r str| self.respelt(part.trim()).unwrap_or(part.trim());
+        let is_choice =
+            |part| self.elements.choices.is_some() && choice(respelt(part), self.elements).is_some();
+        let parts: Vec<_> = match (self.separator, text.chars().find(|c| SEPARATORS.contains(c))) {
+            (Some(separator), _) => text.split(separator).collect(),
+            (None, Some(_)) if is_choice(text) => vec![text],
+            (None, Some(_)) if text.split_terminator(SEPARATORS).all(is_choice) => {
+                text.split(SEPARATORS).collect()
+            }
+            (None, Some(mark)) => {
+                return Content::unreadable(
+                    format!("`{}` could be one element of a list, or several", clip(text)),
+                    format!(
+                        "write it as JSON, or give the field `separator: {:?}` under the collection's `fields`",
+                        mark.to_string()
+                    ),
+                );
+            }
+            (None, None) => vec![text],
+        };
+        let element = |part: &'r str| match self.elements.kind {
+            Kind::Text => choice(part, self.elements).unwrap_or(Content::Text(part.into())),
+            Kind::Date => dates::date(part, self.mapping).unwrap_or(Content::Text(part.into())),
+            _ => Content::Plain(part.into()),
+        };
+        let parts = parts.into_iter().map(respelt).filter(|part| !part.is_empty());
+        Content::List(parts.map(|part| Tree { span, content: element(part) }).collect())
     }
 
     fn respelt(&self, text: &str) -> Option<&'a str> {

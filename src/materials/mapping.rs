@@ -23,6 +23,8 @@ pub struct Mapping {
     pub table: Option<String>,
     pub layout: Option<Arrangement>,
     pub dates: Option<DateOrder>,
+    /// The first of the hundred years that two digits stand for.
+    pub first_year: Option<u32>,
     pub decimal: Option<DecimalMark>,
     pub totals: Option<Totals>,
     pub ignore: Vec<String>,
@@ -44,6 +46,8 @@ pub struct FieldMapping {
     /// From a spelling in a file to the value that it stands for.
     #[serde(default)]
     pub values: BTreeMap<String, String>,
+    /// What stands between a list's elements in one cell.
+    pub separator: Option<String>,
     /// The table of a form that holds it.
     pub table: Option<String>,
     pub take: Option<Take>,

@@ -4,6 +4,7 @@ mod asides;
 mod boxes;
 mod cell;
 mod csv;
+mod dates;
 mod entities;
 mod form;
 mod grid;

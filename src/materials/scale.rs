@@ -42,6 +42,8 @@ pub struct Scale {
     /// The unit of a number that names none.
     bare: Result<Unit, Doubt>,
     is_plain: bool,
+    /// Whether the field is declared to hold plain numbers, so that 15% is 0.15.
+    is_ratio: bool,
 }
 
 impl Scale {
@@ -67,7 +69,8 @@ impl Scale {
                 )),
             },
         };
-        Self { is_plain: bare.as_ref().is_ok_and(|bare| *bare == field), field, bare }
+        let is_ratio = units.field == Some(Unit::default());
+        Self { is_plain: bare.as_ref().is_ok_and(|bare| *bare == field), is_ratio, field, bare }
     }
 
     /// Whether a number without a unit stands as it is.
@@ -95,6 +98,7 @@ impl Scale {
         let around = self.bare.clone();
         let unit = match own {
             None => around?,
+            Some(own) if own.measure == "%" && self.is_ratio => return Ok(own.power - 2),
             Some(own) if own.measure.is_empty() => Unit { power: own.power, ..around.unwrap_or_default() },
             Some(own) => match around {
                 Ok(around) if is_symbol && around.is_multiple() => {
@@ -119,8 +123,13 @@ impl Scale {
             "" => Err((
                 format!("this number is in `{}`, but its field declares no unit", unit.name()),
                 format!(
-                    "if that is what it holds, give it `unit: \"{}\"` in the collection's `fields`",
-                    unit.measure
+                    "if that is what it holds, give it `unit: \"{}\"` under the collection's `fields` in iwe.yaml{}",
+                    unit.measure,
+                    if own.is_some_and(|own| own.measure == "%") {
+                        "; with `unit: 1`, 15% is 0.15"
+                    } else {
+                        ""
+                    }
                 ),
             )),
             _ => Err(mismatch(unit, self.field)),

@@ -8,7 +8,7 @@ use super::header::Header;
 use super::labels::Labels;
 use super::mapping::{DecimalMark, EVERY};
 use super::office::Headed;
-use super::{Target, Unreadable, asides, spelling};
+use super::{Target, Unreadable, asides, dates};
 use crate::diagnostic::clip;
 use crate::facts::{Content, Kind};
 
@@ -120,9 +120,12 @@ fn fits(header: &Header, row: &[Cell<'_>], labels: &Labels, target: Target<'_>) 
         match target.shapes[field.shape].kind {
             Kind::Number | Kind::Integer => {
                 let reader = Reader::new(target, Some(field), "", None, None);
-                Some(!matches!(reader.read(cell, &|| Some(DecimalMark::Point)), Some(Content::Text(_))))
+                Some(
+                    !cell.is_placeholder()
+                        && !matches!(reader.read(cell, &|| Some(DecimalMark::Point)), Some(Content::Text(_))),
+                )
             }
-            Kind::Date => Some(spelling::date(&cell.text, None).is_some()),
+            Kind::Date => Some(dates::date(&cell.text, target.mapping).is_some()),
             _ => None,
         }
     });

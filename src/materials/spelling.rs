@@ -1,19 +1,19 @@
-//! Numbers, dates and bools in the spellings that people use.
+//! Numbers and bools in the spellings that people use.
 
 use std::fmt::Display;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::mapping::{DateOrder, DecimalMark};
-use super::scale::Scale;
+use super::mapping::DecimalMark;
+use super::scale::{Doubt, Scale};
 use super::unit::Unit;
 use crate::diagnostic::clip;
-use crate::facts::{Content, Date, Number};
+use crate::facts::{Content, Number, amount_in_capitals};
 
 /// Gives a file's decimal mark, which may take a pass over it.
 pub type Mark<'m> = &'m dyn Fn() -> Option<DecimalMark>;
 
-fn ambiguous<'t>(text: &str, one: impl Display, other: impl Display, setting: &str) -> Content<'t> {
+pub fn ambiguous<'t>(text: &str, one: impl Display, other: impl Display, setting: &str) -> Content<'t> {
     Content::unreadable(
         format!("`{}` is ambiguous: it could be {one} or {other}", clip(text)),
         format!("write it in a form that has one reading, or give the collection {setting}"),
@@ -62,7 +62,7 @@ pub fn number<'t>(text: &'t str, scale: &Scale, mark: Mark<'_>) -> Option<Conten
     }
     let (mut own, mut both) = (None, readings(text));
     if both == (None, None) {
-        let (digits, unit) = with_unit(text)?;
+        let Some((digits, unit)) = with_unit(text) else { return in_capitals(text, scale) };
         (own, both) = (unit, readings(&digits));
     }
     let number = match both {
@@ -73,11 +73,43 @@ pub fn number<'t>(text: &'t str, scale: &Scale, mark: Mark<'_>) -> Option<Conten
         },
         (point, comma) => point.or(comma)?,
     };
-    Some(match scale.power(own, text.ends_with(|c: char| c.is_numeric() || c == ')')) {
+    Some(scaled(
+        &number,
+        scale.power(own, text.ends_with(|c: char| c.is_numeric() || matches!(c, ')' | '-'))),
+    ))
+}
+
+fn scaled(number: &Number, power: Result<i32, Doubt>) -> Content<'static> {
+    match power {
         Ok(0) => Content::Number(number.to_string().into()),
         Ok(power) => Content::Number(format!("{number}e{power}").into()),
         Err((message, hint)) => Content::unreadable(message, hint),
-    })
+    }
+}
+
+/// An amount in 大写, alone or beside its figure.
+fn in_capitals(text: &str, scale: &Scale) -> Option<Content<'static>> {
+    let spelt = text.nfkc().collect::<String>().replace("大写", "").replace("小写", "");
+    let spelt = spelt.replace('¥', "(¥");
+    let parts = spelt.split(['(', ')', ':']).map(str::trim).filter(|part| !["", "人民币"].contains(part));
+    let (words, figure) = match *parts.take(3).collect::<Vec<_>>() {
+        [words] => (amount_in_capitals(words)?, None),
+        [one, other] => match amount_in_capitals(one) {
+            Some(words) => (words, Some(other)),
+            None => (amount_in_capitals(other)?, Some(one)),
+        },
+        _ => return None,
+    };
+    if let Some(figure) = figure {
+        let (digits, unit) =
+            Unit::split_amount(figure).filter(|(_, unit)| ["", "元"].contains(&unit.measure))?;
+        let figure: Number = format!("{}e{}", readings(&digits).0?, unit.power).parse().ok()?;
+        if figure != words {
+            let message = format!("this amount is {words} in words, but {figure} in figures");
+            return Some(Content::unreadable(message, "make the two agree".to_owned()));
+        }
+    }
+    Some(scaled(&words, scale.power(Unit::parse("元"), false)))
 }
 
 /// The digits and the unit of what is more than a number.
@@ -86,58 +118,36 @@ fn with_unit(text: &str) -> Option<(String, Option<Unit>)> {
     if let Some(year) = year.filter(|year| year.chars().count() == 4 && year.chars().all(char::is_numeric)) {
         return Some((year.to_owned(), None));
     }
-    // Accountants put a loss in brackets.
-    let loss =
-        text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).map(|inner| format!("-{inner}"));
-    let (digits, unit) = Unit::split_amount(loss.as_deref().unwrap_or(text))?;
+    // Accountants put a loss in brackets or its sign last, and show nothing as a stroke after the currency.
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let respelt = match text.strip_suffix('-') {
+        Some(before) if Unit::parse(before).is_some_and(Unit::is_money) => Some(format!("{before}0")),
+        // Not `12,-`, which is a round twelve.
+        Some(before) if before.ends_with(|c: char| c.is_ascii_digit()) => Some(format!("-{before}")),
+        _ => bracketed.map(|inner| format!("-{inner}")),
+    };
+    let (digits, unit) = Unit::split_amount(respelt.as_deref().unwrap_or(text))?;
     Some((digits, Some(unit).filter(|unit| *unit != Unit::default())))
 }
 
-pub fn date(text: &str, order: Option<DateOrder>) -> Option<Content<'_>> {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
-    if text.parse::<Date>().is_ok() {
-        return Some(Content::Text(text.into()));
+/// Text as it was before a spreadsheet saved it, where that can be told.
+pub fn text(text: &str) -> Content<'_> {
+    let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    // This is how an export keeps leading zeros.
+    if let Some(digits) =
+        text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|own| is_digits(own))
+    {
+        return Content::Text(digits.into());
     }
-    let spelt = text.nfkc().collect::<String>().to_lowercase();
-    // Spreadsheets add a midnight to dates. Any other time would be lost, so it is refused.
-    let midnights = ["t00:00:00", " 00:00:00", " 0:00:00", " 00:00", " 0:00"];
-    let spelt = midnights.iter().find_map(|time| spelt.strip_suffix(time)).unwrap_or(&spelt);
-    let parts = spelt.split(['-', '/', '.', ',', ' ', '年', '月', '日']).filter(|part| !part.is_empty());
-    let digits = |part: &str| part.parse::<u32>().ok();
-    let month = |part: &str| {
-        (1..).zip(MONTHS).find(|(_, name)| part.len() >= 3 && name.starts_with(part)).map(|(n, _)| n)
-    };
-    let date = match *parts.collect::<Vec<_>>() {
-        [all] if all.len() == 8 => digits(all).and_then(|n| Date::new(n / 10_000, n / 100 % 100, n % 100)),
-        [year, m, day] if year.len() == 4 && digits(year).is_some() => {
-            Date::new(digits(year)?, digits(m).or(month(m))?, digits(day)?)
-        }
-        [a, b, year] if year.len() == 4 => {
-            let reading =
-                |m: &str, day: &str| Date::new(digits(year)?, digits(m).or(month(m))?, digits(day)?);
-            match (reading(b, a), reading(a, b)) {
-                (Some(one), Some(other)) if one != other => match order {
-                    Some(DateOrder::DayFirst) => Some(one),
-                    Some(DateOrder::MonthFirst) => Some(other),
-                    None => return Some(ambiguous(text, one, other, "`dates: day_first` or `month_first`")),
-                },
-                (one, other) => one.or(other),
-            }
-        }
-        _ => None,
-    };
-    Some(Content::Text(date?.to_string().into()))
+    // A spreadsheet shows twelve digits or more in this form, and saves no more than it shows.
+    let is_cut = matches!(text.as_bytes(), [b'1'..=b'9', b'.' | b',', digits @ .., b'E', b'+', b'1', b'1'..=b'9']
+        | [b'1'..=b'9', b'.' | b',', digits @ .., b'E', b'+', b'2', b'0'..=b'9']
+        if digits.len() <= 5 && digits.iter().all(u8::is_ascii_digit));
+    match is_cut {
+        true => Content::unreadable(
+            format!("`{text}` is what a spreadsheet leaves of a long number: its last digits are lost"),
+            "format the column as text, and enter or import it again".to_owned(),
+        ),
+        false => Content::Text(text.into()),
+    }
 }

@@ -46,6 +46,7 @@ pub struct CollectionEntry {
     pub layout: Option<Arrangement>,
     pub entity: Option<String>,
     pub dates: Option<DateOrder>,
+    pub first_year: Option<u32>,
     pub decimal: Option<DecimalMark>,
     pub totals: Option<Totals>,
     #[serde(default)]

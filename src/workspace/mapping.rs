@@ -17,6 +17,7 @@ impl CollectionEntry {
             table: self.table.clone(),
             layout: self.layout,
             dates: self.dates,
+            first_year: self.first_year,
             decimal: self.decimal,
             totals: self.totals,
             ignore: self.ignore.clone(),
@@ -51,6 +52,9 @@ pub fn check(
         }
         return;
     }
+    if mapping.first_year.is_some_and(|year| !(1000..=9900).contains(&year)) {
+        error(entry.nearest("/first_year").span, ("`first_year` must be from 1000 to 9900".to_owned(), None));
+    }
     for member in entry.get("fields").map_or(&[][..], Tree::members) {
         let checked = field_named(shapes, shape, &member.name).and_then(|field| {
             mapping
@@ -84,6 +88,13 @@ fn check_field(settings: &FieldMapping, field: &Shape, name: &str, shapes: &Shap
     if settings.unit.or(settings.written_in).is_some() && !matches!(field.kind, Kind::Number | Kind::Integer)
     {
         return Err((format!("`{name}` is not declared as a number, so it has no unit"), None));
+    }
+    match settings.separator.as_deref() {
+        Some(_) if !matches!(field.kind, Kind::List(_)) => {
+            return Err((format!("`{name}` is not declared as a list, so it has no separator"), None));
+        }
+        Some("") => return Err((format!("the separator of `{name}` is empty"), None)),
+        _ => {}
     }
     let Some(choices) = field.choices.as_ref().or(shapes[field.items()].choices.as_ref()) else {
         return Ok(());

@@ -7,6 +7,7 @@ mod formats;
 mod forms;
 mod parts;
 mod places;
+mod spellings;
 mod tables;
 mod units;
 
