@@ -68,6 +68,9 @@ pub fn parse(
     data: &Dataset,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Case> {
+    if report_bare_records(file, tree, workspace, diagnostics) {
+        return Vec::new();
+    }
     let written: Option<Vec<WrittenCase>> = workspace::deserialize(file, tree, "test", diagnostics);
     let reader = Reader { file, program: &workspace.program, feeds: &workspace.feeds, data };
     written
@@ -76,6 +79,31 @@ pub fn parse(
         .zip(tree.elements())
         .map(|(case, tree)| reader.case(case, tree, diagnostics))
         .collect()
+}
+
+/// A record that stands without `record:` would otherwise get an error for each of its fields.
+fn report_bare_records(
+    file: &SourceFile,
+    cases: &Tree<'_>,
+    workspace: &Definitions,
+    diagnostics: &mut Diagnostics,
+) -> bool {
+    let (program, errors) = (&workspace.program, diagnostics.errors());
+    for given in cases.elements().iter().filter_map(|case| case.get("given")).flat_map(Tree::members) {
+        let Some(collection) = program.collection_named(&given.name) else { continue };
+        let layout = &program.shapes[program.collections[collection].shape].layout;
+        let is_bare = |record: &&Tree<'_>| {
+            let mut names = record.members().iter().map(|member| &*member.name);
+            record.get("record").is_none()
+                && names.any(|name| !["from", "set", "remove"].contains(&name) && layout.slot(name).is_some())
+        };
+        for record in given.value.elements().iter().filter(is_bare) {
+            let help = "write `record: { … }` for a whole one, or `from: KEY` with `set: { … }`".to_owned();
+            let error = Diagnostic::error("test", "a record's own fields cannot stand here");
+            diagnostics.push(error.within(file, record.span).with_help(help));
+        }
+    }
+    diagnostics.errors() > errors
 }
 
 struct Reader<'a> {

@@ -1,9 +1,11 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::{Date, Environment, Error, Inputs, Workspace};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum, ValueHint};
+use crate::{Date, Diagnostic, Environment, Error, Inputs, PairFormat, Workspace};
+use clap::error::{ContextKind, ContextValue};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::history_args::{EpisodeArgs, PairArgs};
 
@@ -62,6 +64,8 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
+    /// Print a collection's records as they are read from its files
+    Records(super::records::Args),
     /// List the workspace's tasks
     Tasks {
         #[command(flatten)]
@@ -105,7 +109,7 @@ pub enum Command {
         #[command(flatten)]
         episode: EpisodeArgs,
         /// What the person is needed for
-        #[arg(long, value_name = "TEXT")]
+        #[arg(long, value_name = "TEXT", alias = "note")]
         why: String,
         #[command(flatten)]
         output: ReportOutput,
@@ -128,6 +132,12 @@ pub enum Command {
     Episodes {
         #[command(flatten)]
         folder: Folder,
+        /// Only this agent's; may be repeated
+        #[arg(long, value_name = "NAME")]
+        agent: Vec<String>,
+        /// Only this task's; may be repeated
+        #[arg(long, value_name = "ID")]
+        task: Vec<String>,
         #[command(flatten)]
         output: Output,
     },
@@ -275,6 +285,7 @@ impl Command {
             | Show { output, .. }
             | Pairs { output, .. }
             | Replay { output, .. } => output.format(),
+            Self::Records(args) => args.output.format(),
             Self::Grade(args) => args.output.format,
             Self::Review(args) => args.output.format(),
             Self::Decide(args) => args.output.format(),
@@ -298,9 +309,26 @@ impl Command {
     }
 }
 
-/// Ends the process as any other mistake on the command line does.
-pub fn usage(message: &str) -> ! {
-    Cli::command().error(clap::error::ErrorKind::MissingRequiredArgument, message).exit()
+/// A mistake on the command line that its parser cannot see.
+pub fn usage(message: &str) -> Error {
+    Diagnostic::error("usage", message).into()
+}
+
+impl Cli {
+    /// Ends the process on a mistake.
+    pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Self {
+        Self::try_parse_from(arguments).unwrap_or_else(|mut error| {
+            let said = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+            let value = said(ContextKind::InvalidValue);
+            let is_kind = PairFormat::from_str(&value, true).is_ok()
+                || ["md", "html", "docx", "xlsx"].contains(&&*value);
+            if is_kind && said(ContextKind::InvalidArg).starts_with("--format") {
+                let tip = format!("what `pairs` and `render` make is chosen with `--as {value}`");
+                error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            }
+            error.exit()
+        })
+    }
 }
 
 impl Folder {

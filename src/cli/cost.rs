@@ -1,6 +1,7 @@
 //! `iwe cost`.
 
 use super::args::{Folder, Output, ReportFormat};
+use super::progress::{STORE, waiting};
 use super::{Finished, Printer};
 use crate::diagnostic::{clip, one_line};
 use crate::ledger::{Channel, Charged, Cost, Payer, Spent, Tokens};
@@ -38,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "KEY", requires = "why", conflicts_with_all = CHARGING)]
     reverse: Option<String>,
     /// Why it is taken back
-    #[arg(long, value_name = "TEXT", requires = "reverse", conflicts_with_all = CHARGING)]
+    #[arg(long, alias = "note", value_name = "TEXT", requires = "reverse", conflicts_with_all = CHARGING)]
     why: Option<String>,
     #[command(flatten)]
     output: Output,
@@ -53,13 +54,15 @@ impl Args {
 
     pub fn run(&self, printer: &mut Printer) -> Result<Finished, Error> {
         let mut environment = self.folder.environment()?;
-        let (charged, verb) = match self.reverse.as_ref().zip(self.why.as_ref()) {
-            Some((key, why)) => match &self.agent {
-                Some(name) => (environment.reverse_cost_of(&Payer::agent(name), key, why)?, "gave back"),
-                None => (environment.reverse_cost(key, why)?, "gave back"),
-            },
-            None => (environment.cost(self.cost()?)?, "charged"),
-        };
+        let (charged, verb) =
+            waiting(STORE, || match (self.reverse.as_ref().zip(self.why.as_ref()), &self.agent) {
+                (Some((key, why)), Some(name)) => {
+                    (environment.reverse_cost_of(&Payer::agent(name), key, why), "gave back")
+                }
+                (Some((key, why)), None) => (environment.reverse_cost(key, why), "gave back"),
+                (None, _) => (self.cost().and_then(|cost| environment.cost(cost)), "charged"),
+            });
+        let charged = charged?;
         let Charged { key, agent, channel, amount, repeated, balance } = &charged;
         let (verb, payer) =
             (if *repeated { "already charged" } else { verb }, agent.as_deref().unwrap_or("the workspace"));

@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", requires = "redo")]
     by: Option<String>,
     /// Why the work is to be done again
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, alias = "note", value_name = "TEXT")]
     why: Option<String>,
     /// Declare a tool that an open episode uses; may be repeated
     #[arg(long, value_name = "NAME", conflicts_with_all = ["send_back", "redo", "apply"])]
@@ -96,7 +96,7 @@ impl Args {
                 Some(node) if self.run.is_some() && self.agent.is_some() => {
                     [run, node, agent].map(str::to_owned)
                 }
-                Some(_) => usage("`--send-back NODE` needs `--run` and `--agent`"),
+                Some(_) => return Err(usage("`--send-back NODE` needs `--run` and `--agent`")),
                 None => self.own_node(&mut environment)?,
             };
             environment.send_back(&run, &node, &agent, why, &self.to)?
@@ -118,12 +118,13 @@ impl Args {
         printer: &mut Printer,
     ) -> Result<io::Result<()>, Error> {
         if self.format == FlowFormat::Mermaid {
-            usage("`--format mermaid` draws a run: give `--run ID` alone");
+            return Err(usage("`--format mermaid` draws a run: give `--run ID` alone"));
         }
         let [run, agent] = [&self.run, &self.agent].map(|text| text.as_deref().unwrap_or_default());
         Ok(if let Some(node) = &self.open {
             let mut environment = environment.with_server_judge()?;
-            let started = environment.open_node(run, node, agent)?;
+            let started =
+                super::progress::waiting(super::progress::JUDGE, || environment.open_node(run, node, agent))?;
             if !self.tool.is_empty() {
                 environment.declare_tools(&started.episode, &self.tool)?;
             }
@@ -132,7 +133,7 @@ impl Args {
             let applied = environment.apply_run(run)?;
             printer.result(&applied, |out| write_applied(&applied, out))
         } else if !self.tool.is_empty() {
-            let episode = self.episode();
+            let episode = self.episode()?;
             let tools = environment.declare_tools(&episode, &self.tool)?;
             let line = format!("episode {episode} uses {}", one_line(&tools.join(", ")));
             printer.result(json!({"episode": episode, "tools": tools}), |out| writeln!(out, "{line}"))
@@ -144,15 +145,14 @@ impl Args {
         })
     }
 
-    fn episode(&self) -> String {
+    fn episode(&self) -> Result<String, Error> {
         let here =
             || Environment::episode_at(".").filter(|_| self.folder.workspace.is_none()).map(|(_, id)| id);
-        let episode = self.episode.clone().or_else(here);
-        episode.unwrap_or_else(|| usage("give `--episode ID`, or run this inside an episode's folder"))
+        self.folder.episode(self.episode.clone().or_else(here).as_ref())
     }
 
     fn own_node(&self, environment: &mut Environment) -> Result<[String; 3], Error> {
-        Ok(environment.node_of(&self.episode())?.unwrap_or_else(|| usage("that episode belongs to no run")))
+        environment.node_of(&self.episode()?)?.ok_or_else(|| usage("that episode belongs to no run"))
     }
 }
 

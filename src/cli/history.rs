@@ -68,7 +68,7 @@ pub fn applied(applied: &Applied, out: &mut dyn Write) -> io::Result<()> {
     }
 }
 
-pub fn tasks(tasks: &[Task], out: &mut dyn Write) -> io::Result<()> {
+pub fn tasks(tasks: &[Task], pays: bool, out: &mut dyn Write) -> io::Result<()> {
     if tasks.is_empty() {
         return writeln!(out, "There are no tasks. They go in tasks/*.yaml; `iwe init` writes an example.");
     }
@@ -83,18 +83,27 @@ pub fn tasks(tasks: &[Task], out: &mut dyn Write) -> io::Result<()> {
             task.id.clone(),
             subjects.join(", "),
             task.max_steps.to_string(),
+            task.price().map_or_else(|| "-".to_owned(), |price| price.to_string()),
             task.prompt.lines().next().unwrap_or_default().to_owned(),
         ]
     };
-    out.write_all(table(["task", "subjects", ">steps", "prompt"], tasks.iter().map(row)).as_bytes())
+    out.write_all(
+        table(["task", "subjects", ">steps", ">price", "prompt"], tasks.iter().map(row)).as_bytes(),
+    )?;
+    if !pays && tasks.iter().any(|task| task.price().is_some()) {
+        writeln!(out, "\nNo price is paid until iwe.yaml has an `economy`.")?;
+    }
+    Ok(())
 }
 
 fn state(episode: &Episode) -> String {
     if episode.applied { "applied".to_owned() } else { episode.state.to_string() }
 }
 
-pub fn episodes(episodes: &[Episode], out: &mut dyn Write) -> io::Result<()> {
-    if episodes.is_empty() {
+pub fn episodes(episodes: &[Episode], has_any: bool, out: &mut dyn Write) -> io::Result<()> {
+    if episodes.is_empty() && has_any {
+        return writeln!(out, "No episode is of that agent and task.");
+    } else if episodes.is_empty() {
         return writeln!(out, "There are no episodes. Start one with `iwe start --task ID --agent NAME`.");
     }
     let row = |each: &Episode| {
@@ -139,7 +148,7 @@ pub fn history(
         for finding in step.report["findings"].as_array().into_iter().flatten() {
             let [severity, rule, key, message] = ["severity", "rule", "key", "message"]
                 .map(|name| one_line(finding[name].as_str().unwrap_or_default()));
-            writeln!(out, "  {severity}[{rule}] {key}: {message}")?;
+            writeln!(out, "  {}: {message}", format!("{severity}[{rule}] {key}").trim_end())?;
         }
         for RecordedDecision { decision, by, at, note, state, .. } in
             decisions.iter().filter(|own| own.step == step.step)

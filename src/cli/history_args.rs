@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::{Environment, Error, Number, PairFormat, PairOptions, Split};
+use crate::{Diagnostic, Environment, Error, Number, PairFormat, PairOptions, Split};
 use clap::{Args, ValueHint};
 
-use super::args::{Folder, usage};
+use super::args::Folder;
 
 const STATE_VARIABLE: &str = "IWE_STATE";
 
@@ -56,6 +56,20 @@ pub struct PairArgs {
 }
 
 impl Folder {
+    /// The one that is given, or else the one whose folder this is.
+    pub fn episode(&self, given: Option<&String>) -> Result<String, Error> {
+        let here =
+            || Environment::episode_at(".").filter(|_| self.workspace.is_none() && self.state.is_none());
+        given.cloned().or_else(|| here().map(|(_, episode)| episode)).ok_or_else(|| {
+            let stray = self.workspace.as_ref().filter(|word| !word.exists()).map(|word| word.display());
+            let help = stray
+                .map(|word| format!("a bare `{word}` names a workspace's folder; write `--episode {word}`"));
+            Diagnostic::error("usage", "give `--episode ID`, or run this inside an episode's folder")
+                .with_help(help)
+                .into()
+        })
+    }
+
     /// The store is that of `--state`, of the episode whose folder this is, of IWE_STATE, or the workspace's.
     pub fn environment(&self) -> Result<Environment, Error> {
         let here = Environment::episode_at(".").filter(|_| self.workspace.is_none()).map(|(state, _)| state);
@@ -70,13 +84,7 @@ impl Folder {
 
 impl EpisodeArgs {
     pub fn resolve(&self) -> Result<(Environment, String), Error> {
-        let here = || {
-            Environment::episode_at(".")
-                .filter(|_| self.folder.workspace.is_none() && self.folder.state.is_none())
-        };
-        let episode = self.episode.clone().or_else(|| here().map(|(_, episode)| episode));
-        let episode =
-            episode.unwrap_or_else(|| usage("give `--episode ID`, or run this inside an episode's folder"));
+        let episode = self.folder.episode(self.episode.as_ref())?;
         Ok((self.folder.environment()?, episode))
     }
 }

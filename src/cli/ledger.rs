@@ -46,7 +46,7 @@ impl Args {
         let (mut environment, is_csv) = (self.folder.environment()?, self.format == Format::Csv);
         if self.verify {
             if is_csv {
-                usage("`--verify` has no CSV; use `--format json`");
+                return Err(usage("`--verify` has no CSV; use `--format json`"));
             }
             let verified = environment.verify()?;
             let code = if verified.ok { 0 } else { FAILED };

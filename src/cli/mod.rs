@@ -12,6 +12,7 @@ mod mcp;
 mod merge;
 mod printer;
 mod progress;
+mod records;
 mod render;
 mod review;
 mod run;
@@ -29,12 +30,13 @@ use std::io::{self, Write};
 
 use crate::diagnostic::one_line;
 use crate::{Environment, Error, PairOptions, Step, Verdict, Workspace};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use serde_json::json;
 
 use args::{Cli, Command, Folder};
 use history_args::{EpisodeArgs, PairArgs};
 use printer::{Printer, aside, show};
+use progress::{JUDGE, STORE, waiting};
 
 const FAILED: u8 = 1;
 const BROKEN: u8 = 2;
@@ -45,7 +47,7 @@ type Finished = (u8, io::Result<()>);
 
 /// Runs the command whose name and arguments these are, and gives its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = Cli::parse_from(arguments).command;
+    let command = Cli::read(arguments).command;
     let mut printer = Printer::new(command.format());
     let (code, written) = match execute(&command, &mut printer) {
         Ok(finished) => finished,
@@ -73,7 +75,7 @@ fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> 
                     inputs,
                     &mut progress::counter("judging"),
                 )?,
-                false => (environment.check(&workspace, inputs)?, Vec::new()),
+                false => (waiting("checking", || environment.check(&workspace, inputs))?, Vec::new()),
             };
             unanswered
                 .iter()
@@ -84,7 +86,8 @@ fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> 
             return Ok(finished);
         }
         Command::Test { folder, inputs, coverage, .. } => {
-            let run = load(folder)?.test(inputs.inputs(folder))?;
+            let workspace = load(folder)?;
+            let run = waiting("testing", || workspace.test(inputs.inputs(folder)))?;
             show(&run.warnings);
             let written = printer
                 .result(test_run::to_json(&run, *coverage), |out| test_run::write(&run, *coverage, out));
@@ -106,20 +109,26 @@ fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> 
             printer.result(&brief, |out| writeln!(out, "{brief}"))
         }
         Command::Tasks { folder, .. } => {
-            let tasks = Environment::new(folder.path()?).tasks()?;
-            printer.result(json!({"tasks": tasks}), |out| history::tasks(&tasks, out))
+            let workspace = Workspace::load(folder.path()?)?;
+            let (tasks, pays) = (workspace.0.tasks()?, workspace.0.manifest.economy.is_some());
+            printer.result(json!({"tasks": tasks}), |out| history::tasks(&tasks, pays, out))
         }
         Command::Start { folder, task, agent, today, .. } => {
-            started(&today.fix(folder.environment()?).with_server_judge()?.start(task, agent)?, printer)
+            let mut environment = today.fix(folder.environment()?).with_server_judge()?;
+            started(&waiting(JUDGE, || environment.start(task, agent))?, printer)
         }
         Command::Apply { episode, .. } => {
             let (mut environment, id) = episode.resolve()?;
-            let applied = environment.apply(&id)?;
+            let applied = waiting(STORE, || environment.apply(&id))?;
             printer.result(&applied, |out| history::applied(&applied, out))
         }
-        Command::Episodes { folder, .. } => {
-            let episodes = folder.environment()?.episodes()?;
-            printer.result(json!({"episodes": episodes}), |out| history::episodes(&episodes, out))
+        Command::Episodes { folder, agent, task, .. } => {
+            let mut episodes = folder.environment()?.episodes()?;
+            let (has_any, is_among) = (!episodes.is_empty(), |names: &[String], name: &String| {
+                names.is_empty() || names.contains(name)
+            });
+            episodes.retain(|each| is_among(agent, &each.agent) && is_among(task, &each.task));
+            printer.result(json!({"episodes": episodes}), |out| history::episodes(&episodes, has_any, out))
         }
         Command::Show { episode, .. } => {
             let (mut environment, id) = episode.resolve()?;
@@ -130,9 +139,10 @@ fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> 
             export(today.fix(folder.environment()?), pairs, &pairs.options(folder), printer)?
         }
         Command::Replay { folder, .. } => {
-            let replay = folder.environment()?.replay()?;
+            let replay = waiting("replaying", || folder.environment()?.replay())?;
             printer.result(&replay, |out| history::replay(&replay, out))
         }
+        Command::Records(args) => return args.run(printer),
         Command::Grade(args) => return args.run(printer),
         Command::Review(args) => return args.run(printer),
         Command::Decide(args) => return args.run(printer),
@@ -177,7 +187,7 @@ fn advance(
     printer: &mut Printer,
 ) -> Result<Finished, Error> {
     let (environment, id) = episode.resolve()?;
-    let step = action(&mut environment.with_server_judge()?, &id)?;
+    let step = waiting(JUDGE, || action(&mut environment.with_server_judge()?, &id))?;
     Ok((
         exit_code(step.report.verdict()),
         printer.around(&step, "", &step.report, |out| history::step(&step, out)),
@@ -201,7 +211,7 @@ fn export(
         }
         return Ok(written);
     };
-    let summary = environment.export_pairs(options, path)?;
+    let summary = waiting("pairing", || environment.export_pairs(options, path))?;
     aside(&summary);
     Ok(printer.result(&summary, |_| Ok(())))
 }

@@ -6,6 +6,7 @@ use crate::{Diagnostic, Error, Format, Report, Severity};
 use serde::Serialize;
 
 use super::args::ReportFormat;
+use crate::diagnostic::one_line;
 
 pub struct Printer {
     pub out: BufWriter<StdoutLock<'static>>,
@@ -76,7 +77,10 @@ impl Printer {
     /// Tells a person on standard error, and a program on standard output.
     pub fn error(&mut self, error: &Error) -> io::Result<()> {
         if let Error::Invalid(diagnostics) = error {
-            show(diagnostics);
+            match self.format {
+                ReportFormat::Concise => diagnostics.iter().for_each(|each| aside(concise(each))),
+                _ => show(diagnostics),
+            }
             let errors =
                 diagnostics.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
             if errors > 1 {
@@ -92,6 +96,14 @@ impl Printer {
         aside(format_args!("error: {error}"));
         written
     }
+}
+
+/// One line, as a finding has in that format.
+fn concise(diagnostic: &Diagnostic) -> String {
+    let place = diagnostic.location().map(|at| format!("{at}: ")).unwrap_or_default();
+    let hint = diagnostic.help().map(|help| format!(" (hint: {help})")).unwrap_or_default();
+    let (severity, code, message) = (diagnostic.severity().as_str(), diagnostic.code(), diagnostic.message());
+    one_line(&format!("{place}{severity}[{code}]: {message}{hint}")).into_owned()
 }
 
 pub fn show(diagnostics: &[Diagnostic]) {

@@ -1,5 +1,6 @@
 //! `iwe review`, `iwe decide` and `iwe grade`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use clap::{ArgGroup, Args};
@@ -10,7 +11,7 @@ use super::history::{questions, sum_earned};
 use super::history_args::EpisodeArgs;
 use super::{Finished, Printer, aside, exit_code, progress};
 use crate::Error;
-use crate::diagnostic::{one_line, plural};
+use crate::diagnostic::{clip, listing, one_line, plural};
 use crate::review::{Action, Case, Decided, Decision, Waiting};
 
 #[derive(Args)]
@@ -52,7 +53,7 @@ pub struct DecideArgs {
     #[arg(long)]
     revise: bool,
     /// Why
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", alias = "why")]
     note: Option<String>,
     #[command(flatten)]
     answers: Answers,
@@ -100,13 +101,12 @@ impl ReviewArgs {
         }
         if let Some(episode) = &self.episode {
             let case = environment.review(episode)?;
-            return Ok((0, printer.around(&case, &self::case(&case), &case.report, |_| Ok(()))));
+            return Ok((0, printer.around(&case, &self::case(&case), &case.report, |out| next(&case, out))));
         }
-        let mut waiting = environment.reviews()?;
-        waiting.retain(|each| {
+        let (waiting, others): (Vec<_>, Vec<_>) = environment.reviews()?.into_iter().partition(|each| {
             self.role.as_ref().is_none_or(|role| each.roles.is_empty() || each.roles.contains(role))
         });
-        Ok((0, printer.result(json!({"reviews": waiting}), |out| queue(&waiting, out))))
+        Ok((0, printer.result(json!({"reviews": waiting}), |out| queue(&waiting, &others, out))))
     }
 }
 
@@ -119,7 +119,9 @@ impl DecideArgs {
         let decision = self.step.into_iter().fold(decision, Decision::at_step);
         let decision =
             self.answers.all().into_iter().fold(decision, |own, (name, met)| own.answer(name, met));
-        let result = self.folder.environment()?.decide(&self.episode, &decision)?;
+        let result = progress::waiting(progress::STORE, || {
+            self.folder.environment()?.decide(&self.episode, &decision)
+        })?;
         Ok((0, printer.result(&result, |out| writeln!(out, "{}", decided(&result)))))
     }
 }
@@ -155,9 +157,15 @@ fn heading(Waiting { episode, task, agent, step, since, roles, payment, at_most,
         .into_owned()
 }
 
-fn queue(waiting: &[Waiting], out: &mut dyn Write) -> io::Result<()> {
+/// `others` wait for another role than the one that was asked for.
+fn queue(waiting: &[Waiting], others: &[Waiting], out: &mut dyn Write) -> io::Result<()> {
     let Some(Waiting { episode, .. }) = waiting.first() else {
-        return writeln!(out, "Nothing waits for review.");
+        let roles: BTreeSet<_> =
+            others.iter().flat_map(|each| &each.roles).map(|role| one_line(role)).collect();
+        return match roles.is_empty() {
+            true => writeln!(out, "Nothing waits for review."),
+            false => writeln!(out, "Nothing waits for that role, but work waits for {}.", listing(roles)),
+        };
     };
     for each in waiting {
         writeln!(out, "{}", heading(each))?;
@@ -165,6 +173,21 @@ fn queue(waiting: &[Waiting], out: &mut dyn Write) -> io::Result<()> {
     }
     let count = plural(waiting.len(), "episode");
     writeln!(out, "\n{count} to decide. Next: iwe review --episode {episode}")
+}
+
+fn next(
+    Case { waiting: Waiting { episode, step, .. }, hearings, .. }: &Case,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let answers = if hearings.iter().any(|each| each.met.is_none()) {
+        ", and --yes or --no with each question's id"
+    } else {
+        ""
+    };
+    writeln!(
+        out,
+        "\nNext: iwe decide --episode {episode} --step {step} --by NAME with --approve, --reject or --revise{answers}"
+    )
 }
 
 fn case(Case { waiting, prompt, subjects, hearings, .. }: &Case) -> String {
@@ -181,6 +204,8 @@ fn case(Case { waiting, prompt, subjects, hearings, .. }: &Case) -> String {
         page += &format!("\n{} ({}): {}\n", each.id, each.criterion, one_line(&each.question.text));
         if each.criterion.starts_with("start.") && each.met.is_none() {
             page += &indented(&each.question.subject);
+        } else {
+            page += &indented(&format!("of: {}", one_line(&clip(&each.question.subject))));
         }
         for answer in &each.answers {
             let word = answer.met.map_or("no answer", |met| if met { "yes" } else { "no" });

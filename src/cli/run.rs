@@ -104,7 +104,7 @@ fn news(row: &Row) -> String {
 
 fn write(summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
     if summary.tasks.is_empty() {
-        return super::history::tasks(&[], out);
+        return super::history::tasks(&[], false, out);
     }
     let headings =
         ["task", "episode", "outcome", "verdict", ">return", ">payment", ">cost", ">steps", ">tokens"];

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, ValueHint};
 use serde_json::json;
 
-use super::args::{Folder, Output, ReportFormat, Today, usage};
+use super::args::{Folder, Output, ReportFormat, Today};
 use super::printer::show;
 use super::worker::WorkerArgs;
 use super::{BROKEN, FAILED, Finished, Printer, progress};
@@ -132,9 +132,7 @@ impl Args {
         let mut environment = self.folder.environment()?;
         let said = [(&self.applied, Use::Applied), (&self.fell_back, Use::FellBack)];
         let written = if let Some((Some(skill), said)) = said.into_iter().find(|(skill, _)| skill.is_some()) {
-            let episode = self
-                .episode()
-                .unwrap_or_else(|| usage("give `--episode ID`, or run this inside an episode's folder"));
+            let episode = self.folder.episode(self.episode().as_ref())?;
             let skills = environment.report_skill(&episode, skill, said)?;
             printer.result(json!({"episode": episode, "skills": skills}), |out| text::carried(&skills, out))
         } else if let Some(skill) = &self.show {

@@ -22,6 +22,8 @@ pub struct Assessment {
     pub subject_rows: HashSet<(CollectionId, Row)>,
     /// The errors on other records that they did not have at the start.
     pub harm: BTreeSet<(CollectionId, Row, RuleId)>,
+    /// The whole-workspace assertions that failed at the start.
+    pub failed_at_start: Vec<RuleId>,
 }
 
 /// An assessment of what is on the stage now, with the starting records of each of its subjects.
@@ -72,6 +74,7 @@ impl Stage {
         let subjects = scope.subjects(start, current, |subject| !self.original(subject).is_empty());
         self.lay(&subjects, start);
         at_start(self, &subjects);
+        let failed_at_start = self.judged.judgement.failures.iter().map(|failure| failure.rule()).collect();
         let grader = self.grader();
         let fired = subjects.iter().map(|subject| self.fired(grader.outcome(subject, &[]))).collect();
 
@@ -81,8 +84,14 @@ impl Stage {
             self.rows(subject).into_iter().map(move |row| (collection, row))
         };
         let subject_rows = subjects.iter().flat_map(rows).collect();
-        let mut assessment =
-            Assessment { subjects, fired, at_start: BTreeMap::new(), subject_rows, harm: BTreeSet::new() };
+        let mut assessment = Assessment {
+            subjects,
+            fired,
+            at_start: BTreeMap::new(),
+            subject_rows,
+            harm: BTreeSet::new(),
+            failed_at_start,
+        };
         assessment.harm = assessment.harm_after(self, &before, None);
         assessment.at_start =
             before.rows.into_iter().filter_map(|(row, state)| Some((row, state.outcome?))).collect();

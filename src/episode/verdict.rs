@@ -57,6 +57,7 @@ impl Stage {
         for (collection, record) in &current.keyless {
             sheet.keyless(*collection, record);
         }
+        sheet.explain_old_errors(&assessment);
         // Writing nothing earns none of the points that a record could.
         empty.into_iter().for_each(|collection| _ = sheet.count(collection, &Outcome::default(), false));
         let (mut queries, mut seen) = (Vec::new(), HashSet::default());
@@ -216,6 +217,23 @@ impl<'s> Sheet<'s> {
         }
         self.stage.gate_leads(assessment).iter().for_each(|lead| _ = self.add(lead));
         self.findings.extend(self.stage.gate.call_for_approval().map(|finding| (finding, None)));
+    }
+
+    /// Where nothing else is wrong, the task may be one that no agent can finish.
+    fn explain_old_errors(&mut self, assessment: &Assessment) {
+        const WHY: &str = "this rule is about the whole workspace, so it rejects the episode though it failed at the \
+            start; if the subjects cannot mend it, escalate: it should be a rule for each record, as in `for r in receipts`";
+        let rules = &self.judged.program().rules;
+        let is_old = |finding: &Finding| {
+            assessment.failed_at_start.iter().any(|rule| rules[*rule].name == finding.rule)
+        };
+        let findings = self.findings.iter_mut().map(|(finding, _)| finding);
+        let errors: Vec<_> = findings.filter(|finding| finding.severity == Severity::Error).collect();
+        if self.scope.open.is_empty() && errors.iter().all(|finding| is_old(finding)) {
+            for Finding { hint, .. } in errors {
+                *hint = Some(hint.as_ref().map_or_else(|| WHY.to_owned(), |own| format!("{own} ({WHY})")));
+            }
+        }
     }
 
     fn subject(&mut self, subject: &Subject, fired: &[Failure], is_starting: bool) -> Outcome {

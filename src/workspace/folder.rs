@@ -98,8 +98,10 @@ impl Pattern {
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let root = path.canonicalize().ok().filter(|root| root.is_dir());
-        root.map(Self::Disk)
-            .ok_or_else(|| Diagnostic::error("usage", format!("there is no folder `{}`", path.display())))
+        root.map(Self::Disk).ok_or_else(|| match path.is_file() {
+            true => Diagnostic::error("usage", format!("`{}` is a file, not a folder", path.display())),
+            false => Diagnostic::error("usage", format!("there is no folder `{}`", path.display())),
+        })
     }
 
     /// The name of `other` in reports: its path from here, if it lies within.

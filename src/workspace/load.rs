@@ -18,7 +18,13 @@ const FRAMEWORKS: &str = "frameworks";
 pub fn open(path: &Path) -> Result<Definitions, Error> {
     let folder = Folder::open(path)?;
     if !folder.resolve(manifest::FILE)?.exists() {
-        let help = "make a workspace with `iwe init`".to_owned();
+        let help = match super::Workspace::find(path) {
+            Ok(above) => format!(
+                "it lies in the workspace `{}`; to judge its files, give it as `--outputs`",
+                above.display()
+            ),
+            Err(_) => "make a workspace with `iwe init`".to_owned(),
+        };
         return Err(Diagnostic::error("no_workspace", format!("`{}` has no iwe.yaml", path.display()))
             .with_help(help)
             .into());
@@ -200,7 +206,12 @@ impl Context<'_> {
                     meant.map_or(name, framework_name),
                     self.framework_files.iter().map(framework_name),
                 )
-                .unwrap_or_else(|| format!("write its schema in `{FRAMEWORKS}/{name}.yaml`"));
+                .unwrap_or_else(|| match name.rsplit_once('.') {
+                    Some((stem, "yaml" | "yml" | "json")) => {
+                        format!("name it `{stem}`, without its extension")
+                    }
+                    _ => format!("write its schema in `{FRAMEWORKS}/{name}.yaml`"),
+                });
                 return Err(self
                     .error(collection, "framework", format!("there is no framework `{name}`"))
                     .with_help(help));

@@ -172,14 +172,14 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
             return Err(self.expected("a list"));
         }
         let rest = self.tree.elements().iter().filter(|element| !self.skipped.contains(&element.span));
-        visitor.visit_seq(Children { parent: self, rest, value: self.tree })
+        visitor.visit_seq(Children { parent: self, rest, name: "", value: self.tree })
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
         if !matches!(self.tree.content, Content::Map(_)) && !self.is_null() {
             return Err(self.expected("a map of fields"));
         }
-        visitor.visit_map(Children { parent: self, rest: self.members(), value: self.tree })
+        visitor.visit_map(Children { parent: self, rest: self.members(), name: "", value: self.tree })
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -188,6 +188,10 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
         fields: &[&str],
         visitor: V,
     ) -> Result<V::Value, Mistake> {
+        if !matches!(self.tree.content, Content::Map(_)) && !self.is_null() {
+            let help = Some(format!("the fields are {}", listing(fields)));
+            return Err(Mistake { help, ..self.expected("a map of fields") });
+        }
         if let Some(unknown) = self.members().find(|member| !fields.contains(&&*member.name)) {
             return Err(Mistake::unknown("field", &unknown.name, fields).at(unknown.name_span));
         }
@@ -202,7 +206,8 @@ impl<'de> de::Deserializer<'de> for Node<'_> {
 struct Children<'a, I> {
     parent: Node<'a>,
     rest: I,
-    /// The value of the last key read.
+    /// The last key read, and its value.
+    name: &'a str,
     value: &'a Tree<'a>,
 }
 
@@ -219,11 +224,28 @@ impl<'de, 'a, I: Iterator<Item = &'a Member<'a>>> de::MapAccess<'de> for Childre
 
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
         let Some(member) = self.rest.next() else { return Ok(None) };
-        self.value = &member.value;
+        (self.name, self.value) = (&member.name, &member.value);
         seed.deserialize((*member.name).into_deserializer()).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
-        self.parent.read(self.value, seed)
+        self.parent.read(self.value, seed).map_err(|mistake| match (self.name, &self.value.content) {
+            (name, Content::List(_)) if mistake.help.is_none() && mistake.place == Some(self.value.span) => {
+                Mistake { help: advice_on_list(name).map(str::to_owned), ..mistake }
+            }
+            _ => mistake,
+        })
     }
+}
+
+/// For the settings that people expect to take a list.
+fn advice_on_list(setting: &str) -> Option<&'static str> {
+    Some(match setting {
+        "key" => {
+            "a key is one field; a material needs none, and `unique a, b` in an assertion keeps a pair apart"
+        }
+        "from" => "several files are named by a glob, such as \"materials/{a,b}.csv\"",
+        "subjects" | "without" => "name the keys' collection, as in `{ claims: [C-1] }`",
+        _ => return None,
+    })
 }

@@ -4,12 +4,15 @@
 #[cfg(feature = "cli")]
 mod cases;
 mod clauses;
+mod clocks;
 #[cfg(feature = "cli")]
 mod commands;
 mod confinement;
 mod documents;
 mod episodes;
 mod expressions;
+#[cfg(feature = "cli")]
+mod first_day;
 mod flow;
 #[cfg(feature = "cli")]
 mod hook;

@@ -85,3 +85,34 @@ fn a_reference_to_another_framework_types_and_checks_the_field() {
         .items(r#"[{"id": "A", "v": -1}, {"id": "B", "v": 9}]"#);
     assert_eq!(sample.rule("validator", "require x.v ?? 0 < 5").found(), ["schema A /v", "r B /v"]);
 }
+
+#[test]
+fn what_people_expect_of_a_setting_gets_advice() {
+    let rows = [
+        (("iwe.yaml", "key: id", "key: [id, n]"), "a key is one field"),
+        (("iwe.yaml", "framework: item", "framework: order.yaml"), "name it `order`, without its extension"),
+        (
+            ("iwe.yaml", "{ framework: owner, from: materials/owners.csv, key: id }", "a"),
+            "the fields are `framework`",
+        ),
+        (
+            ("frameworks/item.yaml", "format: date", "format: datetime"),
+            "the usual ones are `date`, `time-local`",
+        ),
+        (("frameworks/item.yaml", "t: { type: string", "t: { type: time"), "a time is `type: string`"),
+    ];
+    for ((file, from, to), help) in rows {
+        let errors = Sample::new().edit(file, from, to).errors();
+        assert!(errors[0].help().unwrap().starts_with(help), "{errors:?}");
+    }
+    let workspace = Sample::new().with_v("{ type: number, unit: kg }").load();
+    assert_eq!(workspace.warnings()[0].help(), Some("it goes in iwe.yaml, under the collection's `fields`"));
+    for setting in
+        ["first_year: 50", "fields: { n: { separator: x } }", "fields: { tags: { separator: '' } }"]
+    {
+        assert_eq!(
+            Sample::new().edit("iwe.yaml", "key: id", &format!("key: id, {setting}")).errors().len(),
+            1
+        );
+    }
+}

@@ -1,0 +1,84 @@
+//! Times of day in frameworks and rules.
+
+use crate::support::{Sample, table};
+
+fn sample() -> Sample {
+    let fields = "{ required: [start, end, at], properties: { start: { format: time-local }, end: { format: time-local }, \
+        at: { type: string, format: date-time-local }, left: { anyOf: [{ type: 'null' }, { type: string, format: date-time-local }] } } }";
+    let item = r#"[{"id": "A", "day": "2026-05-01", "t": "noon", "v": {"start": "22:30:00", "end": "06:00:00", "at": "2026-05-01T09:15:30"}}]"#;
+    Sample::new().with_v(fields).requiring("v, day, t").items(item)
+}
+
+#[test]
+fn times_have_parts_an_order_and_distances() {
+    let rows = [
+        ("x.v.start.hour * 100 + x.v.start.minute", "2230"),
+        ("x.v.at.date == x.day and x.v.at.time == \"09:15:30\" and x.v.at.time.hour == 9", "true"),
+        ("x.v.left?.date == null", "true"),
+        ("x.v.left ?? \"never\"", "never"),
+        ("x.v.end < \"07:00:00\" < x.v.start", "true"),
+        ("max(x.v.start, x.v.end, \"12:00:00\").hour", "22"),
+        ("minutes_between(x.v.start, x.v.end)", "-990"),
+        ("minutes_between(x.v.start, x.v.end) % 1440", "450"),
+        ("minutes_between(\"9:00\", x.v.at.time)", "15.5"),
+        ("date_time(x.day, \"7:00\")", "2026-05-01T07:00:00"),
+        ("minutes_between(date_time(x.day, x.v.start), date_time(add_days(x.day, 1), x.v.end)) / 60", "7.5"),
+        ("minutes_between(\"2026-05-01T09:00:00+08:00\", \"2026-05-01T02:00:00Z\")", "60"),
+        ("minutes_between(x.v.at, \"2026-05-01T02:00:00Z\") == null", "true"),
+        ("minutes_between(x.t, x.v.end) == null and date_time(x.day, x.t) == null", "true"),
+    ];
+    table(&rows, |expression| {
+        sample()
+            .rule("validator", &format!("require false\nmessage \"{{{expression}}}\""))
+            .messages()
+            .join("; ")
+    });
+}
+
+#[test]
+fn a_comparison_that_text_would_get_wrong_does_not_load() {
+    let differ = "take the `.time` of the one, or give the other a date with `date_time(day, time)`";
+    let rows = [
+        ("x.v.start >= \"7:00\"", "write `\"07:00:00\"`"),
+        ("x.v.start in [\"06:00:00\", \"22:30\"]", "write `\"22:30:00\"`"),
+        ("max(x.v.start, \"9:00\") > x.v.end", "write `\"09:00:00\"`"),
+        ("x.v.at <= \"2026-05-01\"", "or compare its `.date` or its `.time`"),
+        ("x.v.at > x.v.start", differ),
+        ("minutes_between(x.v.at, x.v.start) > 0", differ),
+        ("x.v.end - x.v.start > 0", "`minutes_between(a, b)` gives the minutes from one to another"),
+        ("x.v.start.date == x.day", "it has `hour`, `minute`"),
+        (
+            "minutes_between(x.t, x.v.end) > 0",
+            "guard it with `minutes_between(x.t, x.v.end) != null` first, or give a default with `??`",
+        ),
+    ];
+    table(&rows, |condition| {
+        let errors = sample().rule("validator", &format!("require {condition}")).errors();
+        errors.iter().filter_map(|error| error.help()).collect()
+    });
+}
+
+#[test]
+fn a_record_spells_a_time_in_one_way() {
+    let rows = [
+        (("time-local", "07:30:00"), ""),
+        (("time-local", "7:30"), "expected a time in the form 07:30:00, found \"7:30\" write `07:30:00`"),
+        (("time-local", "24:00:00"), "expected a time in the form 07:30:00, found \"24:00:00\" "),
+        (("time-local", "07:30:00Z"), "expected a time in the form 07:30:00, found \"07:30:00Z\" "),
+        (
+            ("date-time-local", "2026-05-01 07:30"),
+            "expected a date and time in the form 2026-05-01T07:30:00, found \"2026-05-01 07:30\" write `2026-05-01T07:30:00`",
+        ),
+        (("time", "07:30:00Z"), ""),
+        (
+            ("time", "07:30:00"),
+            "expected a time with its offset, in the form 07:30:00+08:00, found \"07:30:00\" where times have no zone, \
+             the framework should say `format: time-local`",
+        ),
+    ];
+    table(&rows, |(format, text)| {
+        let sample = Sample::new().with_v(&format!("{{ type: string, format: {format} }}"));
+        let findings = sample.items(&format!(r#"[{{"id": "A", "v": "{text}"}}]"#)).findings();
+        findings.into_iter().map(|own| format!("{} {}", own.message, own.hint.unwrap_or_default())).collect()
+    });
+}
