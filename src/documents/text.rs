@@ -13,29 +13,8 @@ pub fn encoding_of(bytes: &[u8], guess: bool) -> &'static Encoding {
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, false);
-    // A table fits several encodings, so the detector needs to be told where it may be from.
-    let country = match has_accents(bytes) {
-        false => Some(&b"cn"[..]),
-        // Left to itself, it reads `£12` as the Polish `Ł12`.
-        true if bytes.windows(2).any(|pair| matches!(pair, [0xa3, b'0'..=b'9'])) => Some(&b"uk"[..]),
-        true => None,
-    };
-    detector.guess(country, Utf8Detection::Allow)
-}
-
-/// Whether the bytes beyond ASCII mostly stand alone or within a word, as in `£12` and `Größe`. Chinese comes in pairs.
-fn has_accents(bytes: &[u8]) -> bool {
-    let (mut lead, mut at) = (0_isize, 0);
-    for run in bytes.chunk_by(|one, next| one.is_ascii() == next.is_ascii()) {
-        let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
-        if !run.is_ascii() {
-            let is_accent =
-                run.len() == 1 || run.len() == 2 && at > 0 && is_letter(at - 1) && is_letter(at + 2);
-            lead += if is_accent { 1 } else { -1 };
-        }
-        at += run.len();
-    }
-    lead > 0
+    // A short table fits several encodings, and most materials are Chinese.
+    detector.guess(Some(b"cn"), Utf8Detection::Allow)
 }
 
 /// The one place where bytes become text.

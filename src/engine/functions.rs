@@ -95,6 +95,8 @@ impl<'a> Evaluator<'a> {
             }
             Function::DateTime => self.date_time(args)?,
             Function::MinutesBetween => self.minutes_between(args)?,
+            Function::Instant | Function::Ranked => self.rank(function, first)?,
+            Function::Unranked => calendar::unranked(self.value(first)?),
             Function::Replace => self.replace(args)?,
             Function::Slice => self.slice(args)?,
             Function::Range => self.range(args)?,

@@ -1,10 +1,12 @@
-//! Times of day, alone or with a date, and with no zone.
+//! Times of day, alone or with a date, and instants.
 
+use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
+use jiff::fmt::temporal::Pieces;
 
 use super::Date;
 
-/// Text that holds a time.
+/// Text that holds a time with no zone.
 ///
 /// INVARIANT: each has one spelling, so that the texts are equal and ordered as their times are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,4 +67,16 @@ impl Clock {
         let seconds = if rest.contains(':') { "" } else { ":00" };
         Some(format!("{date}{hour:0>2}:{rest}{seconds}")).filter(|spelt| !hour.is_empty() && self.fits(spelt))
     }
+}
+
+/// The time from the start of the calendar, in UTC, to a date and time with an offset.
+pub fn instant(text: &str) -> Option<SignedDuration> {
+    // RFC 3339 allows any number of places, and jiff nine.
+    let (whole, rest) = text.split_at(text.find('.').map_or(text.len(), |point| point + 1));
+    let places = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let text = [whole, &rest[..places.min(9)], &rest[places..]].concat();
+    // A `Timestamp` ends before `9999-12-31`, which many systems write for never.
+    let pieces = Pieces::parse(&text).ok()?;
+    let local = Date::FIRST.civil().at(0, 0, 0, 0).duration_until(pieces.date().to_datetime(pieces.time()?));
+    Some(local - SignedDuration::from_secs(pieces.to_numeric_offset()?.seconds().into()))
 }

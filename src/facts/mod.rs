@@ -18,7 +18,7 @@ mod value;
 pub use batch::{Batch, Flaw, List, Node, Object, Origin, Record, SourceId};
 pub use builder::Builder;
 pub use capitals::amount_in_capitals;
-pub use clock::Clock;
+pub use clock::{Clock, instant};
 pub use condense::Projection;
 pub use date::{Date, DateError};
 pub use key::{Key, KeyWriter};

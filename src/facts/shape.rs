@@ -25,6 +25,8 @@ pub struct Shape {
     pub choices: Option<Vec<Value<'static>>>,
     /// For text that holds a time.
     pub clock: Option<Clock>,
+    /// Whether it is text with `format: date-time`.
+    pub is_instant: bool,
     /// Empty, unless the kind is `Object`.
     pub layout: Layout,
     /// Whether the schema asks for nothing here beyond what this shape says.
@@ -130,12 +132,13 @@ impl Index<ShapeId> for Shapes {
 }
 
 impl Shape {
-    fn any() -> Self {
+    pub fn any() -> Self {
         Self {
             kind: Kind::Any,
             nullable: true,
             choices: None,
             clock: None,
+            is_instant: false,
             layout: Layout::default(),
             complete: true,
         }

@@ -39,7 +39,8 @@ pub struct Outline<'a> {
     /// Null is left to `types`.
     pub choices: Option<Vec<Value<'static>>>,
     pub date: bool,
-    pub clock: Option<Clock>,
+    /// Any other `format`, which the validator checks.
+    pub format: Option<&'a str>,
     pub items: Demand<'a>,
     pub fields: Vec<(&'a str, Demand<'a>)>,
     /// Titles and descriptions, by field name and keyword.
@@ -123,7 +124,8 @@ impl<'a> Outliner<'a> {
         outline.implied = match &outline {
             Outline { fields, .. } if !fields.is_empty() => OBJECT,
             Outline { items, .. } if *items != Demand::Nothing => ARRAY,
-            Outline { date: true, .. } | Outline { clock: Some(_), .. } => STRING,
+            Outline { date: true, .. } => STRING,
+            Outline { format: Some(name), .. } if Clock::of_format(name).is_some() => STRING,
             _ => ALL,
         };
         parts.into_iter().fold(outline, Outline::both)
@@ -149,7 +151,7 @@ impl<'a> Outliner<'a> {
             ("const", _) => outline.choose(vec![value.tree.scalar()?]),
             ("format", _) if value.tree.as_text() == Some("date") => outline.date = true,
             ("format", _) => {
-                outline.clock = value.tree.as_text().and_then(Clock::of_format);
+                outline.format = value.tree.as_text();
                 return None;
             }
             ("items", Content::Map(_)) if schema.child("prefixItems").is_none() => {
@@ -195,7 +197,7 @@ impl<'a> Outline<'a> {
             implied: ALL,
             choices: None,
             date: false,
-            clock: None,
+            format: None,
             items: Demand::Nothing,
             fields,
             words,
@@ -240,7 +242,7 @@ impl<'a> Outline<'a> {
             types: self.types & other.types,
             implied: Some(self.implied & other.implied).filter(|types| *types != 0).unwrap_or(self.implied),
             date: self.date || other.date,
-            clock: self.clock.or(other.clock),
+            format: self.format.or(other.format),
             items: self.items.both(other.items),
             closed: self.closed || other.closed,
             complete: false,
@@ -271,7 +273,7 @@ impl<'a> Outline<'a> {
             implied,
             choices: self.choices.zip(other.choices).map(|(a, b)| [a, b].concat()),
             date: self.date && other.date,
-            clock: self.clock.filter(|_| self.clock == other.clock),
+            format: self.format.filter(|_| self.format == other.format),
             items: self.items.either(other.items),
             closed: self.closed && other.closed,
             complete: false,
@@ -285,7 +287,7 @@ impl<'a> Outline<'a> {
             self.choices = Some(Vec::new());
         }
         if self.types & STRING == 0 {
-            (self.date, self.clock) = (other.date, other.clock);
+            (self.date, self.format) = (other.date, other.format);
         }
         if self.types & ARRAY == 0 {
             self.items = other.items.clone();

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::documents::{Documents, Schema};
 use super::outline::{ALL, ARRAY, BOOLEAN, Demand, INTEGER, NULL, NUMBER, OBJECT, Outline, STRING};
-use crate::facts::{Field, Kind, Layout, Shape, ShapeId, Shapes, Value};
+use crate::facts::{Clock, Field, Kind, Layout, Shape, ShapeId, Shapes, Value};
 use crate::limits;
 
 /// Merging recursive schemas may never repeat itself. Past this many shapes, the validator takes over.
@@ -32,14 +32,7 @@ impl<'a> Shaper<'a> {
         while !self.pending.is_empty() {
             for (id, demand, depth) in std::mem::take(&mut self.pending) {
                 let shape = if depth > limits::NESTING || self.known.len() > MOST_SHAPES {
-                    Shape {
-                        kind: Kind::Any,
-                        nullable: true,
-                        choices: None,
-                        clock: None,
-                        layout: Layout::default(),
-                        complete: false,
-                    }
+                    Shape { complete: false, ..Shape::any() }
                 } else {
                     self.shape(demand.outline(self.documents), depth + 1)
                 };
@@ -93,8 +86,9 @@ impl<'a> Shaper<'a> {
             (Kind::Date, Some(choices)) => Some(choices.iter().filter_map(as_date).collect()),
             (_, choices) => choices,
         };
-        let clock = outline.clock.filter(|_| kind == Kind::Text);
+        let format = outline.format.filter(|_| kind == Kind::Text);
+        let (clock, is_instant) = (format.and_then(Clock::of_format), format == Some("date-time"));
         let complete = outline.complete && (kind != Kind::Any || unconstrained);
-        Shape { kind, nullable: types & NULL != 0, choices, clock, layout, complete }
+        Shape { kind, nullable: types & NULL != 0, choices, clock, is_instant, layout, complete }
     }
 }

@@ -124,10 +124,9 @@ impl<'a> Reader<'a> {
             (CellKind::Percent, Kind::Integer | Kind::Number) if self.scale.is_in_percent() => {
                 Some(Content::Number(format!("{text}e2").into()))
             }
-            (
-                CellKind::Number | CellKind::Percent | CellKind::Scaled,
-                Kind::Integer | Kind::Number,
-            ) => spelling::number(text, &self.scale, &|| Some(DecimalMark::Point)),
+            (CellKind::Number | CellKind::Percent | CellKind::Scaled, Kind::Integer | Kind::Number) => {
+                spelling::number(text, &self.scale, &|| Some(DecimalMark::Point))
+            }
             (_, Kind::Integer | Kind::Number) => spelling::number(text, &self.scale, mark),
             (_, Kind::Bool) => spelling::bool(text).map(Content::Bool),
             (_, Kind::Date) => dates::date(text, self.mapping),

@@ -115,6 +115,12 @@ pub enum Function {
     TimePart,
     DateTime,
     MinutesBetween,
+    /// Text of one width, by which dates and times with offsets compare.
+    Instant,
+    /// A date and time behind its `Instant`, so that it sorts and keeps its own spelling.
+    Ranked,
+    /// Undoes that, also in each element of a list.
+    Unranked,
     Floor,
     Ceil,
     Replace,

@@ -82,3 +82,34 @@ fn a_record_spells_a_time_in_one_way() {
         findings.into_iter().map(|own| format!("{} {}", own.message, own.hint.unwrap_or_default())).collect()
     });
 }
+
+#[test]
+fn instants_compare_whatever_their_offsets() {
+    let instant = "{ type: string, format: date-time }";
+    let fields = format!(
+        "{{ required: [sent, got], properties: {{ sent: {instant}, got: {instant}, due: {instant} }} }}"
+    );
+    let item =
+        r#"[{"id": "A", "v": {"sent": "2026-05-01T09:00:00+08:00", "got": "2026-05-01t02:00:00.5z"}}]"#;
+    let conditions = [
+        "x.v.sent < x.v.got",
+        "x.v.sent == \"2026-05-01T01:00:00Z\" and x.v.got > \"2026-05-01T02:00:00Z\"",
+        "x.v.got < (x.v.due ?? \"9999-12-31T23:59:59Z\")",
+        "x.v.due == null and x.v.due != x.v.sent",
+        "minutes_between(x.v.sent, x.v.got) == 60",
+        "x.v.sent >= \"2026-05-01\"",
+        "x.v.sent == \"2026-05-01T01:00:00.000000000000Z\"",
+        "x.v.sent in [\"2026-05-01T01:00:00Z\"] and x.v.got not in [x.v.sent]",
+        "ends_with(min(x.v.got, x.v.sent), \"09:00:00+08:00\") and max(x.v.got, x.v.sent) == x.v.got",
+        "max(y.v.got for y in items) == x.v.got and min(t for t in [x.v.got] if false) == null",
+        "join(sorted([x.v.got, x.v.sent]), \" \") == \"2026-05-01T09:00:00+08:00 2026-05-01t02:00:00.5z\"",
+    ];
+    for condition in conditions {
+        let sample = Sample::new().with_v(&fields).requiring("v").items(item);
+        assert_eq!(sample.rule("assertion", &format!("require {condition}")).messages(), [""; 0]);
+    }
+    let twice =
+        r#"[{"id": "A", "v": "2026-05-01T09:00:00+08:00"}, {"id": "B", "v": "2026-05-01T01:00:00Z"}]"#;
+    let sample = Sample::new().with_v(instant).requiring("v").items(twice);
+    assert_eq!(sample.rule("assertion", "unique x.v").messages().len(), 2);
+}

@@ -1,10 +1,14 @@
 //! Arithmetic on dates and times.
 
-use jiff::{Span, Timestamp};
+use jiff::Span;
 
 use crate::engine::evaluate::{Evaluated, Evaluator};
-use crate::facts::{Clock, Date, Fault, Number, Value};
+use crate::facts::{Clock, Date, Fault, Number, Value, instant};
 use crate::policy::{Expr, Function};
+
+const RANK_DIGITS: usize = 22;
+/// More nanoseconds than any instant lies before the start of the calendar.
+const RANK_OF_START: i128 = 10_i128.pow(21);
 
 impl<'a> Evaluator<'a> {
     /// `add_days` and `add_months`.
@@ -44,12 +48,29 @@ impl<'a> Evaluator<'a> {
         Ok(time.map_or(Value::Null, |time| format!("{date}T{time}").into()))
     }
 
+    /// `Instant` and `Ranked`. They pass null along, for `==`.
+    pub(super) fn rank(&mut self, function: Function, time: &'a Expr) -> Evaluated<Value<'a>> {
+        let time = self.value(time)?;
+        let Some(text) = time.as_text() else { return Ok(Value::Null) };
+        let rank = instant(text).ok_or(Fault::OffCalendar)?.as_nanos() + RANK_OF_START;
+        let own = if function == Function::Ranked { text } else { "" };
+        Ok(format!("{rank:0RANK_DIGITS$}{own}").into())
+    }
+
     pub(super) fn minutes_between(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
         let (from, to) = (self.value(&args[0])?, self.value(&args[1])?);
         match seconds_between(self.read(&from)?, self.read(&to)?) {
             Some(seconds) => Number::from(seconds).div(&60.into()).map(Value::Number),
             None => Ok(Value::Null),
         }
+    }
+}
+
+pub(super) fn unranked(ranked: Value<'_>) -> Value<'_> {
+    match ranked.as_text().and_then(|text| text.get(RANK_DIGITS..)) {
+        Some(own) => own.to_owned().into(),
+        None if ranked.list_len().is_some() => Value::OwnedItems(ranked.elements().map(unranked).collect()),
+        None => ranked,
     }
 }
 
@@ -60,7 +81,7 @@ fn seconds_between(from: &str, to: &str) -> Option<i64> {
     };
     let duration = match local(from).zip(local(to)) {
         Some(((one, from), (other, to))) => (one == other).then(|| from.duration_until(to))?,
-        None => from.parse::<Timestamp>().ok()?.duration_until(to.parse().ok()?),
+        None => instant(to)? - instant(from)?,
     };
     Some(duration.as_secs())
 }

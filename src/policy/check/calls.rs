@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::clocks::{ranked, unranked};
 use super::types::{Kind, Known, Type};
 use super::{Checker, Typed};
 use crate::diagnostic::{did_you_mean, plural};
@@ -157,6 +158,8 @@ impl<'a> Checker<'a> {
             (ExprKind::Sequence(element, _), Expr::Scan(scan)) => (*scan, element.site),
             (_, list) => (self.scan_of(list, written.site), written.site),
         };
+        let ranks =
+            element.is_instant() && matches!(aggregate, Aggregate::Min | Aggregate::Max | Aggregate::Sorted);
         let ty = match aggregate {
             Aggregate::Any | Aggregate::All => {
                 self.demand_kind(&element, &Kind::Bool, site);
@@ -188,6 +191,10 @@ impl<'a> Checker<'a> {
             );
         }
         scan.aggregate = aggregate;
+        if ranks {
+            scan.element = ranked(scan.element);
+            return Typed::new(unranked(Expr::Scan(Box::new(scan))), ty);
+        }
         Typed::new(Expr::Scan(Box::new(scan)), ty)
     }
 
@@ -198,6 +205,10 @@ impl<'a> Checker<'a> {
             self.demand_order(&typed.ty, arg.site);
             ty = self.merge(ty, typed.ty, arg.site);
             args.push(typed.expr);
+        }
+        if ty.is_instant() {
+            let call = Expr::Apply(Op::Call(function), args.into_iter().map(ranked).collect());
+            return Typed::new(unranked(call), Type { known: Known::Instant, ..ty });
         }
         let known = if matches!(ty.known, Known::Clock(_)) { ty.known } else { Known::Nothing };
         Typed::new(Expr::Apply(Op::Call(function), args), Type { known, ..ty })

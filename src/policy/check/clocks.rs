@@ -4,8 +4,8 @@ use super::types::{Kind, Known, Type};
 use super::{Checker, Typed};
 use crate::diagnostic::{clip, listing};
 use crate::facts::Clock;
-use crate::policy::syntax::ast::{self, Name};
-use crate::policy::{Expr, Function, Op, Site};
+use crate::policy::syntax::ast::{self, Name, Relation};
+use crate::policy::{Expr, Function, Op, Scan, Site};
 
 /// A time alone has the first two.
 const PARTS: [(&str, Function); 4] = [
@@ -14,6 +14,19 @@ const PARTS: [(&str, Function); 4] = [
     ("date", Function::DatePart),
     ("time", Function::TimePart),
 ];
+
+pub fn instant(time: Expr) -> Expr {
+    Expr::Apply(Op::Call(Function::Instant), vec![time])
+}
+
+/// For what `min`, `max` and `sorted` take, and what they give.
+pub fn ranked(time: Expr) -> Expr {
+    Expr::Apply(Op::Call(Function::Ranked), vec![time])
+}
+
+pub fn unranked(result: Expr) -> Expr {
+    Expr::Apply(Op::Call(Function::Unranked), vec![result])
+}
 
 impl<'a> Checker<'a> {
     pub(super) fn clock_part(&mut self, base: Expr, clock: Clock, name: Name<'a>) -> Typed {
@@ -46,8 +59,29 @@ impl<'a> Checker<'a> {
         if clocks.is_some_and(|(one, other)| one != other) {
             return self.clocks_differ(written.site);
         }
+        let is_sure = clocks.is_some() || from.ty.is_instant() && to.ty.is_instant();
         let call = Expr::Apply(Op::Call(Function::MinutesBetween), vec![from.expr, to.expr]);
-        Typed::new(call, Type::from(Kind::Number).or_null(clocks.is_none()))
+        Typed::new(call, Type::from(Kind::Number).or_null(!is_sure))
+    }
+
+    /// Both sides of a comparison or an `in`. As text, 09:00+08:00 would come after 02:00Z.
+    pub(super) fn operands(
+        &mut self,
+        left: &Typed,
+        relation: Relation,
+        right: &Typed,
+        site: Site,
+    ) -> Vec<Expr> {
+        let (one, other) = (left.expr.clone(), right.expr.clone());
+        match (relation, &right.ty.kind) {
+            _ if !left.ty.is_instant() => vec![one, other],
+            (Relation::Compare(_), _) if right.ty.is_instant() => vec![instant(one), instant(other)],
+            (Relation::In | Relation::NotIn, Kind::List(element)) if element.is_instant() => {
+                let scan = self.scan_of(other, site);
+                vec![instant(one), Expr::Scan(Box::new(Scan { element: instant(scan.element), ..scan }))]
+            }
+            _ => vec![one, other],
+        }
     }
 
     fn text_of_time(&mut self, written: &'a ast::Expr<'a>) -> Typed {

@@ -36,7 +36,7 @@ impl<'a> Checker<'a> {
         relation: Relation,
         (right, right_site): &Operand,
     ) -> Expr {
-        let args = vec![left.expr.clone(), right.expr.clone()];
+        let args = self.operands(left, relation, right, *right_site);
         match relation {
             Relation::Compare(comparison @ (Comparison::Equal | Comparison::NotEqual)) => {
                 self.demand_comparable(&left.ty, &right.ty, *right_site);

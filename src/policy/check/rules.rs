@@ -220,7 +220,10 @@ impl<'a> Checker<'a> {
                 "add `for x in COLLECTION` to the rule".to_owned(),
             );
         }
-        let test = Test::Unique(written.iter().map(|key| self.whole(key).expr).collect(), 0);
+        let keys = written.iter().map(|key| self.whole(key));
+        let keys =
+            keys.map(|key| if key.ty.is_instant() { super::clocks::instant(key.expr) } else { key.expr });
+        let test = Test::Unique(keys.collect(), 0);
         let check = self.check(test, written[0].site.to(written[written.len() - 1].site));
         draft.checks.push(DraftCheck { check, guards: self.scope.guards.len() });
     }

@@ -33,6 +33,8 @@ pub enum Known {
     Nothing,
     Enum(ShapeId),
     Clock(Clock),
+    /// Text with `format: date-time`.
+    Instant,
     Literals(Vec<(Value<'static>, Site)>),
 }
 
@@ -63,6 +65,7 @@ impl Type {
         let known = match shape.clock {
             Some(clock) => Known::Clock(clock),
             None if shape.choices.is_some() => Known::Enum(id),
+            None if shape.is_instant => Known::Instant,
             None => Known::Nothing,
         };
         Self { kind, nullable: shape.nullable, known }
@@ -70,6 +73,14 @@ impl Type {
 
     pub fn of_clock(clock: Clock) -> Self {
         Self { known: Known::Clock(clock), ..Kind::Text.into() }
+    }
+
+    /// Whether this is sure to be a date and time with an offset.
+    pub fn is_instant(&self) -> bool {
+        match &self.known {
+            Known::Literals(literals) => !literals.is_empty() && are_instants(literals),
+            known => matches!(known, Known::Instant),
+        }
     }
 
     /// The kind of time that a function is sure to find in this.
@@ -132,6 +143,12 @@ impl Type {
             {
                 Known::Enum(shape)
             }
+            (Known::Instant, Known::Instant) => Known::Instant,
+            (Known::Instant, Known::Literals(literals)) | (Known::Literals(literals), Known::Instant)
+                if are_instants(&literals) =>
+            {
+                Known::Instant
+            }
             (Known::Clock(a), Known::Clock(b)) if a == b => Known::Clock(a),
             (Known::Clock(clock), Known::Literals(literals))
             | (Known::Literals(literals), Known::Clock(clock))
@@ -143,6 +160,10 @@ impl Type {
         };
         Self { kind, nullable: self.nullable || other.nullable, known }
     }
+}
+
+fn are_instants(literals: &[(Value<'static>, Site)]) -> bool {
+    literals.iter().all(|(value, _)| value.as_text().and_then(facts::instant).is_some())
 }
 
 impl Kind {

@@ -145,16 +145,3 @@ fn long_numbers_that_are_text() {
     ];
     table(&rows, |text| declared("{ type: string }", text, ""));
 }
-
-#[test]
-fn a_short_table_keeps_its_few_letters_beyond_ascii() {
-    let western =
-        ["Müller", "Peña", "Søren", "£12", "Größe", "Crème"].map(|name| (encoding_rs::WINDOWS_1252, name));
-    let chinese = ["张三", "是", "A类", "128核", "朱镕基"].map(|name| (encoding_rs::GB18030, name));
-    for (encoding, name) in
-        western.into_iter().chain(chinese).chain([(encoding_rs::WINDOWS_1250, "Tomáš Černý")])
-    {
-        let text = format!("id,name\nA,{name}\n");
-        assert_eq!(read(&office("csv", encoding.encode(&text).0, "")), format!("id=A name={name}"));
-    }
-}
