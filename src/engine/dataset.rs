@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::index::{Index, Members};
 use super::readers::Readers;
+use super::search::Search;
 use super::{GRAIN, Opinions, Row, Table};
 use crate::diagnostic::clip;
 use crate::facts::{Batch, Date, Fault, Flaw, Key, Value, pointer};
@@ -13,6 +14,8 @@ use crate::policy::{CollectionId, IndexId, IndexRole, Program};
 pub struct Dataset {
     pub tables: Vec<Table>,
     pub(super) indexes: Vec<Index>,
+    /// By index. Where there is one, its place in `indexes` stays empty.
+    pub(super) searches: Vec<Option<Search>>,
     pub today: Date,
     pub opinions: Arc<Opinions>,
     pub(super) empty: Batch,
@@ -50,6 +53,7 @@ impl Dataset {
         let mut data = Self {
             tables,
             indexes,
+            searches: program.indexes.iter().map(|_| None).collect(),
             opinions,
             readers: (tracking == Tracking::On).then(Readers::default),
             ..Self::without_records(program, today)
@@ -62,6 +66,7 @@ impl Dataset {
         Self {
             tables: Vec::new(),
             indexes: Vec::new(),
+            searches: Vec::new(),
             today,
             opinions: Arc::default(),
             empty: Batch::empty(&program.shapes),

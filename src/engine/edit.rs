@@ -76,7 +76,11 @@ impl Judgement {
             self.replace(program, framework, edit, &mut before, &mut stale);
         }
         while let Some(((index, row), shown)) = stale.entries.pop_first() {
-            self.rekey(program, index, row, shown, &mut stale);
+            if program.indexes[index].is_search() {
+                self.refile(program, index, row, shown, &mut stale);
+            } else {
+                self.rekey(program, index, row, shown, &mut stale);
+            }
         }
         self.judge_again(program, stale, &mut before);
         before
@@ -114,7 +118,9 @@ impl Judgement {
         }
         let indexes =
             || (0..program.indexes.len()).filter(|index| program.indexes[*index].collection == collection);
-        indexes().for_each(|index| self.data.indexes[index].grow_to(len));
+        indexes()
+            .filter(|index| !program.indexes[*index].is_search())
+            .for_each(|index| self.data.indexes[index].grow_to(len));
         if old_rows != new_rows {
             self.data.indexes[keys].remove(&old_rows);
             new_rows.iter().for_each(|row| self.data.indexes[keys].insert(*row, Ok(key)));
@@ -153,6 +159,20 @@ impl Judgement {
             .for_each(|key| self.outdate(program, id, key, stale));
     }
 
+    fn refile(&mut self, program: &Program, id: IndexId, row: Row, shown: bool, stale: &mut Stale) {
+        let terms = Evaluator::new(program, &self.data).terms_of(id, row);
+        let (Some(search), Some(readers)) = (&mut self.data.searches[id], &mut self.data.readers) else {
+            return;
+        };
+        readers.file_inbox();
+        let fault = search.any_fault();
+        let mut keys = search.refile(row, terms, shown, |key| readers.is_read(id, key));
+        if search.any_fault() != fault {
+            keys.extend(readers.keys_read(id));
+        }
+        keys.into_iter().for_each(|key| self.outdate(program, id, key, stale));
+    }
+
     /// Marks all that was worked out from a group, and from that in turn.
     fn outdate(&mut self, program: &Program, index: IndexId, key: Key, stale: &mut Stale) {
         let mut pending = vec![(index, key)];
@@ -160,6 +180,7 @@ impl Judgement {
             let (plan, index) = (&program.indexes[id], &mut self.data.indexes[id]);
             let member = index.row_with(key, 0).filter(|_| key != Key::NONE);
             member.inspect(|row| index.forget_group_of(*row));
+            self.data.searches[id].iter_mut().for_each(|search| search.forget(key));
             if plan.is_read_by_members {
                 let members = member.map_or(Members::None, |row| index.group_of(row));
                 stale.mark(plan.collection, members.rows().iter().copied(), id);
@@ -170,9 +191,15 @@ impl Judgement {
                     Reader::Record(collection, row) => stale.mark(collection as usize, [row], id),
                     Reader::Workspace(rule) => _ = stale.rules.insert(rule as usize),
                     Reader::Entry(index, row) => _ = stale.entries.entry((index as usize, row)).or_default(),
-                    Reader::Group(index, row) => pending.extend(
-                        self.data.indexes[index as usize].entry(row).map(|key| (index as usize, key)),
-                    ),
+                    Reader::Group(index, row) => {
+                        let index = index as usize;
+                        match &self.data.searches[index] {
+                            Some(search) => pending.extend(search.keys(row).iter().map(|key| (index, *key))),
+                            None => {
+                                pending.extend(self.data.indexes[index].entry(row).map(|key| (index, key)))
+                            }
+                        }
+                    }
                 }
             }
         }

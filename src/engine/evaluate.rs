@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(always)]
-    fn note_read(&mut self, index: IndexId, key: Key) {
+    pub(super) fn note_read(&mut self, index: IndexId, key: Key) {
         if let Some(reader) = self.reader {
             self.reads.push(Read { reader, index: index as u32, key });
         }

@@ -12,6 +12,7 @@ use hashbrown::hash_table::Entry;
 use smallvec::SmallVec;
 
 use super::Row;
+use super::ranges::Arranged;
 use crate::facts::{Fault, Key, Value};
 use crate::policy::MemoId;
 
@@ -65,6 +66,7 @@ pub enum Memo {
     Result(Value<'static>),
     /// The only rows that a scan needs to try.
     Rows(Vec<Row>),
+    Arranged(Box<Arranged>),
     /// The result holds records, which cannot be kept.
     Unshared,
     Fault(Fault),

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::index::{Index, Members};
+use super::search::Search;
 use super::{Dataset, Evaluator, GRAIN, Row};
 use crate::facts::{Fault, Key};
 use crate::parallel;
@@ -19,7 +20,7 @@ impl Dataset {
     pub(super) fn build_indexes(&mut self, program: &Program) {
         let plans = &program.indexes;
         let (dependent, local): (Vec<_>, Vec<_>) =
-            (0..plans.len()).partition(|index| plans[*index].reads_others());
+            (0..plans.len()).partition(|index| plans[*index].reads_others() || plans[*index].is_search());
         let of_collection = |collection| {
             let indexes: Vec<_> =
                 local.iter().copied().filter(|index| plans[*index].collection == collection).collect();
@@ -42,7 +43,11 @@ impl Dataset {
             }
         }
         for index in dependent {
-            self.install(program, self.columns(program, plans[index].collection, &[index]));
+            if plans[index].is_search() {
+                self.searches[index] = Some(Search::build(program, self, index));
+            } else {
+                self.install(program, self.columns(program, plans[index].collection, &[index]));
+            }
         }
     }
 

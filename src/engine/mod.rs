@@ -11,14 +11,17 @@ mod index;
 mod indexing;
 mod opinions;
 mod outcome;
+mod ranges;
 mod readers;
 mod rules;
 mod scan;
 mod scratch;
+mod search;
 mod similarity;
 mod stand_in;
 mod table;
 mod tally;
+mod tree;
 
 pub use condense::Condenser;
 pub use dataset::{Circumstances, Dataset, Tracking};

@@ -1,11 +1,12 @@
 //! Who has read which group of an index, so that an edit reaches just those.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use foldhash::{HashMap, HashSet};
 
 use super::Row;
 use crate::facts::Key;
+use crate::parallel;
 use crate::policy::IndexId;
 
 /// Something that was worked out from a probe. Ids are narrow, as there are several for each record.
@@ -43,11 +44,11 @@ pub struct Readers {
 
 impl Readers {
     pub fn hand_in(&self, reads: Vec<Read>) {
-        self.inbox.lock().unwrap_or_else(PoisonError::into_inner).push(reads);
+        parallel::lock(&self.inbox).push(reads);
     }
 
     pub fn file_inbox(&mut self) {
-        let inbox = self.inbox.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let inbox = &mut *parallel::lock(&self.inbox);
         for Read { reader, index, key } in inbox.drain(..).flatten() {
             match self.by_key.entry((index, key)).or_insert(Set::One(reader)) {
                 Set::One(only) if *only == reader => {}
@@ -67,6 +68,11 @@ impl Readers {
             Some(Set::One(reader)) => vec![reader],
             Some(Set::Many(readers)) => readers.into_iter().collect(),
         }
+    }
+
+    /// The inbox must have been filed.
+    pub fn is_read(&self, index: IndexId, key: Key) -> bool {
+        self.by_key.contains_key(&(index as u32, key))
     }
 
     pub fn keys_read(&mut self, index: IndexId) -> Vec<Key> {

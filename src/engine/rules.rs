@@ -1,6 +1,6 @@
 //! Runs rules on a record.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use smallvec::SmallVec;
 
@@ -139,7 +139,14 @@ impl<'a> Evaluator<'a> {
         let groups: BTreeSet<_> = probed.chain(own).collect();
         let members =
             |(index, member)| Some((index, data.members(program, index, member).ok()?.rows().to_vec()));
-        groups.into_iter().filter_map(members).collect()
+        let mut found = BTreeMap::<_, BTreeSet<_>>::new();
+        for (index, key) in self.reads.iter().map(|read| (read.index as IndexId, read.key)) {
+            if let Some(search) = &data.searches[index] {
+                found.entry(index).or_default().extend(search.rows_read(key));
+            }
+        }
+        let found = found.into_iter().map(|(index, rows)| (index, rows.into_iter().collect()));
+        groups.into_iter().filter_map(members).chain(found).collect()
     }
 
     #[inline]
@@ -212,6 +219,9 @@ impl<'a> Evaluator<'a> {
         let key = match &plan.role {
             IndexRole::Key => self.key_unless(&plan.keys, |key| !key.can_be_key()),
             IndexRole::Equality => self.key(&plan.keys),
+            IndexRole::Elements | IndexRole::Texts(_) => {
+                unreachable!("a search files its rows by their terms")
+            }
             IndexRole::Unique(conditions) => match self.all_hold(conditions) {
                 Ok(true) => self.key_unless(&plan.keys, Stored::is_null),
                 other => other.map(|_| Key::NONE),

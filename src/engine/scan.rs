@@ -2,18 +2,19 @@
 
 use std::cmp::Ordering;
 use std::hint::black_box;
-use std::mem;
+use std::{iter, mem};
 
 use foldhash::HashSet;
 use smallvec::SmallVec;
 
-use super::Row;
 use super::evaluate::{Evaluated, Evaluator, RAN_OUT};
-use super::index::{Group, Members, Memo};
+use super::index::{Members, Memo};
+use super::ranges::FEW_RECORDS;
 use super::readers::Reader;
+use super::{Row, Table};
 use crate::facts::{Fault, Key, Stored, Sum, Value};
 use crate::limits;
-use crate::policy::{Aggregate, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
+use crate::policy::{Aggregate, Expr, IndexId, Loop, MemoId, Pick, Probe, Reuse, Scan, Source};
 
 /// Steps charged for each element that is kept in memory.
 pub(super) const KEPT_ELEMENT: usize = 4;
@@ -21,11 +22,21 @@ pub(super) const KEPT_ELEMENT: usize = 4;
 const FEW: usize = 8;
 
 /// What the first loop runs over.
-#[derive(Clone, Copy)]
-enum Start<'r> {
+pub(super) enum Start<'r> {
     Source,
     Rows(&'r [Row]),
+    Drawn(&'r mut dyn Iterator<Item = Row>),
+    /// Its variable is set, and has passed its filters.
+    Bound,
     Nothing,
+}
+
+impl<'r> Start<'r> {
+    /// For a scan whose anchor has given these rows.
+    #[inline(always)]
+    fn with(scan: &Scan, rows: &'r [Row]) -> Self {
+        if matches!(scan.loops[0].source, Source::Group(_)) { Self::Rows(rows) } else { Self::Source }
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -34,84 +45,84 @@ impl<'a> Evaluator<'a> {
         if !self.all_hold(&scan.guards)? {
             return self.aggregate(scan, Start::Nothing);
         }
-        let Some(((memo, reuse), anchor)) = scan.reuse.and_then(|reuse| Some((reuse, scan.anchor()?))) else {
-            return self.aggregate(scan, Start::Source);
-        };
-        let members = self.members(anchor)?;
-        let start = || {
-            if matches!(scan.loops[0].source, Source::Group(_)) {
-                Start::Rows(members.rows())
-            } else {
-                Start::Source
-            }
-        };
-        let Members::Many(group) = members else { return self.aggregate(scan, start()) };
-        match self.memo(anchor, group, memo, |evaluator| evaluator.share(scan, reuse, anchor, group, start()))
-        {
-            Memo::Result(value) => Ok(self.scratch.lend(value)),
-            Memo::Rows(rows) => self.aggregate(scan, Start::Rows(rows)),
-            Memo::Unshared => self.aggregate(scan, start()),
-            Memo::Fault(fault) => Err(*fault),
+        match scan.reuse.as_ref().and_then(|reuse| Some((reuse, scan.anchor()?))) {
+            None => self.aggregate(scan, Start::Source),
+            Some(((memo, reuse), anchor)) => self.scan_group(scan, *memo, reuse, anchor),
         }
     }
 
-    /// Shared work has its own budget and names, so that it does not matter which record asks first.
-    fn memo(
-        &mut self,
-        anchor: &Probe,
-        group: Group<'a>,
-        memo: MemoId,
-        work: impl FnOnce(&mut Self) -> Evaluated<Memo>,
-    ) -> &'a Memo {
-        group.memo(memo).get_or_init(|| {
-            let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
-            let reader = self.read_as(Reader::Group(anchor.index as u32, group.rows()[0]));
-            let memo = work(self).unwrap_or_else(Memo::Fault);
-            self.reader = reader;
-            (self.steps, self.names) = own;
-            memo
-        })
-    }
-
-    fn share(
+    #[inline(never)]
+    fn scan_group(
         &mut self,
         scan: &'a Scan,
-        reuse: Reuse,
-        anchor: &Probe,
-        group: Group<'_>,
-        start: Start<'_>,
-    ) -> Evaluated<Memo> {
+        memo: MemoId,
+        reuse: &'a Reuse,
+        anchor: &'a Probe,
+    ) -> Evaluated<Stored<'a>> {
+        let (members, (listed, memos)) = if anchor.is_searched {
+            (Members::None, self.listed(anchor)?)
+        } else {
+            (self.members(anchor)?, (&[][..], &[][..]))
+        };
+        // A group's rows are read only where its memo does not answer.
+        let rows = || if anchor.is_searched { listed } else { members.rows() };
+        let kept = if let Members::Many(group) = members { Some(group.memo(memo)) } else { memos.get(memo) };
+        let Some(kept) = kept else { return self.aggregate(scan, Start::with(scan, rows())) };
+        match (kept.get_or_init(|| self.share(scan, reuse, anchor, rows())), reuse) {
+            (Memo::Result(value), _) => Ok(self.scratch.lend(value)),
+            (Memo::Rows(rows), _) => self.aggregate(scan, Start::Rows(rows)),
+            (Memo::Arranged(arranged), Reuse::Ranges(ranges)) => {
+                self.scan_arranged((scan, ranges), self.table_of(anchor.index), arranged, rows())
+            }
+            (Memo::Unshared | Memo::Arranged(_), _) => self.aggregate(scan, Start::with(scan, rows())),
+            (Memo::Fault(fault), _) => Err(*fault),
+        }
+    }
+
+    #[inline(always)]
+    fn table_of(&self, index: IndexId) -> &'a Table {
+        &self.data.tables[self.program.indexes[index].collection]
+    }
+
+    /// Shared work has its own budget and names, so that it does not matter which record asks first.
+    fn share(&mut self, scan: &'a Scan, reuse: &'a Reuse, anchor: &Probe, rows: &[Row]) -> Memo {
+        let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
+        let reader = self.read_as(Reader::Group(anchor.index as u32, rows[0]));
+        let (table, start) = (self.table_of(anchor.index), Start::with(scan, rows));
         // A group's records lie far apart. Touching the first few lets their reads from memory overlap.
-        let table = &self.data.tables[self.program.indexes[anchor.index].collection];
-        group.rows().iter().take(2 * FEW).for_each(|row| _ = black_box(table.record(*row).stored()));
-        Ok(match reuse {
-            Reuse::Result => {
-                let result = self.aggregate(scan, start)?;
-                self.scratch.value(result).detach().map_or(Memo::Unshared, Memo::Result)
+        rows.iter().take(2 * FEW).for_each(|row| _ = black_box(table.record(*row).stored()));
+        let memo = match reuse {
+            Reuse::Result => self
+                .aggregate(scan, start)
+                .map(|result| self.scratch.value(result).detach().map_or(Memo::Unshared, Memo::Result)),
+            Reuse::Witness => self.each(&scan.loops, start, &mut |_| Ok(true)).map(|found| {
+                Memo::Rows(found.then(|| rows[self.stops[scan.loops[0].var]]).into_iter().collect())
+            }),
+            &Reuse::Candidates { filter, side, pick } => {
+                self.candidates(&scan.loops[0], table, rows, (filter, side), pick).map(Memo::Rows)
             }
-            Reuse::Witness => {
-                let found = self.each(&scan.loops, start, &mut |_| Ok(true))?;
-                Memo::Rows(found.then(|| group.rows()[self.stops[scan.loops[0].var]]).into_iter().collect())
-            }
-            Reuse::Candidates { filter, side, pick } => {
-                Memo::Rows(self.candidates(&scan.loops[0], anchor, group, (filter, side), pick)?)
-            }
-        })
+            Reuse::Ranges(_) if rows.len() <= FEW_RECORDS => Ok(Memo::Unshared),
+            Reuse::Ranges(ranges) => Ok(self
+                .arrange(scan, ranges, table, rows)
+                .map_or(Memo::Unshared, |arranged| Memo::Arranged(arranged.into()))),
+        };
+        self.reader = reader;
+        (self.steps, self.names) = own;
+        memo.unwrap_or_else(Memo::Fault)
     }
 
     /// Among the rows that pass every filter but the comparison, those that are likeliest to pass that too.
     fn candidates(
         &mut self,
         each: &'a Loop,
-        anchor: &Probe,
-        group: Group<'_>,
+        table: &'a Table,
+        rows: &[Row],
         (filter, side): (usize, usize),
         pick: Pick,
     ) -> Evaluated<Vec<Row>> {
-        let table = &self.data.tables[self.program.indexes[anchor.index].collection];
         let measure = each.filters[filter].children().nth(side).ok_or(Fault::Absent)?;
         let (mut best, mark) = (None::<(Row, Value<'a>)>, self.scratch.mark());
-        for &row in group.rows() {
+        for &row in rows {
             self.spend(1)?;
             self.scratch.release(mark);
             self.vars[each.var] = table.record(row).stored();
@@ -136,7 +147,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(always)]
-    fn aggregate(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
+    pub(super) fn aggregate(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
         match scan.aggregate {
             Aggregate::Any => {
                 self.each(&scan.loops, start, &mut |_| Ok(true)).map(|found| self.scratch.bool(found))
@@ -161,7 +172,12 @@ impl<'a> Evaluator<'a> {
                 sum.add(&evaluator.scratch.value(value).into_number()?)
             }
         })?;
-        Ok(match (scan.aggregate, sum.small(), count) {
+        self.total(scan.aggregate, &sum, count)
+    }
+
+    #[inline(always)]
+    pub(super) fn total(&mut self, aggregate: Aggregate, sum: &Sum, count: i64) -> Evaluated<Stored<'a>> {
+        Ok(match (aggregate, sum.small(), count) {
             (Aggregate::Sum, Some(small), _) => self.scratch.number(small),
             (Aggregate::Sum, None, _) => self.scratch.keep(Value::Number(sum.total()?)),
             (_, _, 0) => self.scratch.null(),
@@ -171,12 +187,24 @@ impl<'a> Evaluator<'a> {
 
     #[inline(never)]
     fn count(&mut self, scan: &'a Scan, start: Start<'_>) -> Evaluated<Stored<'a>> {
-        let mut count = 0;
-        self.elements(scan, start, |_, _| {
+        let (mut count, mut enough) = (0, usize::MAX);
+        if let (Source::Found(found), Start::Source) = (&scan.loops[0].source, &start) {
+            if let ([only], true, Expr::Path(..) | Expr::Const(_)) =
+                (&scan.loops[..], found.is_plain, &scan.element)
+            {
+                let count = self.count_found(found, (!only.filters.is_empty()).then_some(self.row))?;
+                return Ok(self.scratch.number(count as i64));
+            }
+            enough = found.enough;
+        }
+        let mut visit = |evaluator: &mut Self| {
             count += 1;
-            Ok(())
-        })?;
-        Ok(self.scratch.number(count))
+            evaluator.eval(&scan.element).map(|_| count >= enough)
+        };
+        if self.each(&scan.loops, start, &mut visit)? {
+            scan.loops.iter().for_each(|each| self.stops[each.var] = RAN_OUT);
+        }
+        Ok(self.scratch.number(count as i64))
     }
 
     #[inline(never)]
@@ -222,7 +250,7 @@ impl<'a> Evaluator<'a> {
     }
 
     #[inline(always)]
-    fn elements(
+    pub(super) fn elements(
         &mut self,
         scan: &'a Scan,
         start: Start<'_>,
@@ -245,31 +273,56 @@ impl<'a> Evaluator<'a> {
     ) -> Evaluated<bool> {
         let stopped = match (&loops[0].source, start) {
             (_, Start::Nothing) => false,
+            (_, Start::Bound) if loops.len() == 1 => visit(self)?,
+            (_, Start::Bound) => self.each(&loops[1..], Start::Source, visit)?,
             (Source::List(list), _) => {
                 let list = self.eval(list)?;
                 self.find_element(list, |evaluator, position, element| {
                     evaluator.bind(loops, position, element, visit)
                 })?
             }
-            (Source::Group(probe), start) => {
-                let members = if let Start::Rows(_) = start { Members::None } else { self.members(probe)? };
-                let rows = if let Start::Rows(rows) = start { rows } else { members.rows() };
-                let (table, mark) =
-                    (&self.data.tables[self.program.indexes[probe.index].collection], self.scratch.mark());
-                for (position, row) in rows.iter().enumerate() {
-                    self.spend(1)?;
-                    self.scratch.release(mark);
-                    if self.bind(loops, position, table.record(*row).stored(), visit)? {
-                        return Ok(true);
-                    }
-                }
-                false
-            }
+            (_, start) => self.each_record(loops, start, visit)?,
         };
         if !stopped {
             self.stops[loops[0].var] = RAN_OUT;
         }
         Ok(stopped)
+    }
+
+    /// Kept apart, so that a loop over a list, which is the commonest, has a small frame.
+    #[inline(never)]
+    fn each_record(
+        &mut self,
+        loops: &'a [Loop],
+        start: Start<'_>,
+        visit: &mut impl FnMut(&mut Self) -> Evaluated<bool>,
+    ) -> Evaluated<bool> {
+        let (members, mut found);
+        let (rows, mut drawn): (_, Option<&mut dyn Iterator<Item = Row>>) = match (&loops[0].source, start) {
+            (_, Start::Rows(rows)) => (rows, None),
+            (_, Start::Drawn(rows)) => (&[][..], Some(rows)),
+            (Source::Group(probe), _) if probe.is_searched => (self.listed(probe)?.0, None),
+            (Source::Group(probe), _) => {
+                members = self.members(probe)?;
+                (members.rows(), None)
+            }
+            (Source::Found(source), _) => {
+                found = self.found(source)?;
+                (&[][..], Some(&mut found))
+            }
+            (Source::List(_), _) => unreachable!("`each` goes through lists itself"),
+        };
+        let (table, mark) = (self.table_of(loops[0].source.indexes()[0]), self.scratch.mark());
+        for (position, row) in
+            rows.iter().copied().chain(iter::from_fn(|| drawn.as_mut()?.next())).enumerate()
+        {
+            self.spend(1)?;
+            self.scratch.release(mark);
+            if self.bind(loops, position, table.record(row).stored(), visit)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     #[inline(always)]

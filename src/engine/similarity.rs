@@ -1,6 +1,5 @@
 //! Near-duplicate text.
 
-use std::cmp::Ordering;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -22,6 +21,12 @@ const KEPT_BYTES: usize = 8 << 20;
 
 /// NFKC, case folded, without spaces and punctuation.
 pub fn normalize(text: &str) -> String {
+    if text.is_ascii() {
+        let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || b"$+<=>^`|~".contains(byte);
+        let mut kept = String::with_capacity(text.len());
+        kept.extend(text.bytes().filter(is_kept).map(|byte| char::from(byte.to_ascii_lowercase())));
+        return kept;
+    }
     // Unified ideographs have no case and compose with nothing, so only what lies between them is folded.
     let is_ideograph = |character: char| ('\u{4e00}'..='\u{9fff}').contains(&character);
     let mut folded = String::with_capacity(text.len());
@@ -35,10 +40,34 @@ pub fn normalize(text: &str) -> String {
     IGNORED.replace_all(&folded, "").into_owned()
 }
 
+/// Each pair of neighbouring characters, as one number.
+pub fn bigrams(normalized: &str) -> impl Iterator<Item = u64> {
+    let mut characters = normalized.chars().map(u64::from);
+    let mut previous = characters.next().unwrap_or_default();
+    characters.map(move |character| std::mem::replace(&mut previous, character) << 32 | character)
+}
+
+pub fn sorted_bigrams(normalized: &str) -> Vec<u64> {
+    let mut sorted: Vec<_> = bigrams(normalized).collect();
+    sorted.sort_unstable();
+    sorted
+}
+
+/// How many bigrams two sorted lists have in common, counting repeats.
+pub fn shared(a: &[u64], b: &[u64]) -> usize {
+    let (mut left, mut right, mut shared) = (0, 0, 0);
+    while let (Some(x), Some(y)) = (a.get(left), b.get(right)) {
+        shared += usize::from(x == y);
+        left += usize::from(x <= y);
+        right += usize::from(x >= y);
+    }
+    shared
+}
+
 struct Profile {
     normalized: String,
     /// Sorted, repeats included.
-    bigrams: Vec<(char, char)>,
+    bigrams: Vec<u64>,
 }
 
 /// Remembers texts, as a scan compares each with many others.
@@ -55,13 +84,7 @@ impl Profiles {
         if a.normalized == b.normalized {
             return Ok(Number::ONE);
         }
-        let (mut left, mut right, mut shared) = (0, 0, 0);
-        while let (Some(x), Some(y)) = (a.bigrams.get(left), b.bigrams.get(right)) {
-            let order = x.cmp(y);
-            shared += i64::from(order == Ordering::Equal);
-            left += usize::from(order.is_le());
-            right += usize::from(order.is_ge());
-        }
+        let shared = shared(&a.bigrams, &b.bigrams) as i64;
         Number::from(2 * shared).div(&((a.bigrams.len() + b.bigrams.len()).max(1) as i64).into())
     }
 
@@ -73,11 +96,20 @@ impl Profiles {
             *self = Self::default();
         }
         let normalized = normalize(text);
-        let mut bigrams: Vec<_> = normalized.chars().zip(normalized.chars().skip(1)).collect();
-        bigrams.sort_unstable();
-        let profile = Rc::new(Profile { normalized, bigrams });
+        let profile = Rc::new(Profile { bigrams: sorted_bigrams(&normalized), normalized });
         self.bytes += text.len();
         self.known.insert(text.into(), Rc::clone(&profile));
         profile
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::normalize;
+
+    #[test]
+    fn ascii_alone_is_normalized_as_it_is_among_other_letters() {
+        let ascii: String = (0..128_u8).map(char::from).collect();
+        assert_eq!(format!("{}中", normalize(&ascii)), normalize(&format!("{ascii}中")));
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use regex::Regex;
 
-use super::{CollectionId, IndexId, RuleId, Site};
+use super::{CollectionId, IndexId, Ranges, RuleId, Site};
 use crate::facts::{Key, Number, ShapeId, Value};
 
 /// A variable's place in the evaluator. Each loop of a rule has its own.
@@ -171,8 +171,9 @@ pub struct Loop {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
     List(Expr),
-    /// What planning makes of every loop over a collection.
+    /// Planning makes one of these two of every loop over a collection.
     Group(Probe),
+    Found(Box<Found>),
 }
 
 /// The records of a collection whose indexed values equal `keys`.
@@ -182,10 +183,24 @@ pub struct Probe {
     pub keys: Vec<Expr>,
     /// The keys are the subject's own in this index, so its group is known without hashing.
     pub own: bool,
+    /// The index is a search, in which a record stands under each of its elements.
+    pub is_searched: bool,
+}
+
+/// The records that any of several searches finds. The loop's filters still have the last word.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Found {
+    pub indexes: Vec<IndexId>,
+    /// For each index, the [tuples](Expr::as_tuples) that are sought in it.
+    pub wanted: Vec<Expr>,
+    /// One text is sought, each record has one, and any filter only leaves out the subject.
+    pub is_plain: bool,
+    /// A count may stop here.
+    pub enough: usize,
 }
 
 /// What is worked out once for each group of a scan's [anchor](Scan::anchor).
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Reuse {
     Result,
     /// For `any`: a record that passes, if one does.
@@ -197,6 +212,7 @@ pub enum Reuse {
         side: usize,
         pick: Pick,
     },
+    Ranges(Box<Ranges>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -245,6 +261,15 @@ impl Expr {
         match self {
             Self::Apply(Op::Named(_), args) => args[0].unnamed(),
             other => other,
+        }
+    }
+
+    /// The loops and the parts of `[[part, …] for …]`, or of one `[part, …]`, as a search files and seeks them.
+    pub fn as_tuples(&self) -> (&[Loop], &[Self]) {
+        match self {
+            Self::Scan(scan) => (&scan.loops, scan.element.as_tuples().1),
+            Self::Apply(_, parts) => (&[], parts),
+            _ => unreachable!("planning makes tuples of no other form"),
         }
     }
 
@@ -333,17 +358,28 @@ impl Expr {
 
     pub fn reads_collections(&self) -> bool {
         self.contains(&mut |expr| match expr {
-            Self::Scan(scan) => scan.loops.iter().any(|each| matches!(each.source, Source::Group(_))),
+            Self::Scan(scan) => scan.loops.iter().any(|each| !each.source.indexes().is_empty()),
             _ => matches!(expr, Self::Apply(Op::Collection(_) | Op::Lookup(_), _)),
         })
     }
 }
 
+impl From<Scan> for Expr {
+    fn from(scan: Scan) -> Self {
+        Self::Scan(Box::new(scan))
+    }
+}
+
 impl Scan {
+    pub fn new(aggregate: Aggregate, loops: Vec<Loop>, element: Expr, site: Site) -> Self {
+        Self { aggregate, guards: Vec::new(), loops, element, reuse: None, site }
+    }
+
     /// The probe that decides which records the scan sees: its first loop's, or that of the scan it loops over.
     pub fn anchor(&self) -> Option<&Probe> {
         match &self.loops[0].source {
             Source::Group(probe) => Some(probe),
+            Source::Found(_) => None,
             Source::List(list) => match list.unnamed() {
                 Expr::Scan(inner) if inner.guards.is_empty() => inner.anchor(),
                 _ => None,
@@ -370,6 +406,7 @@ impl Source {
         match self {
             Self::List(list) => std::slice::from_ref(list),
             Self::Group(probe) => &probe.keys,
+            Self::Found(found) => &found.wanted,
         }
     }
 
@@ -377,6 +414,15 @@ impl Source {
         match self {
             Self::List(list) => std::slice::from_mut(list),
             Self::Group(probe) => &mut probe.keys,
+            Self::Found(found) => &mut found.wanted,
+        }
+    }
+
+    pub fn indexes(&self) -> &[IndexId] {
+        match self {
+            Self::List(_) => &[],
+            Self::Group(probe) => std::slice::from_ref(&probe.index),
+            Self::Found(found) => &found.indexes,
         }
     }
 
@@ -403,7 +449,18 @@ impl Comparison {
         }
     }
 
-    fn opposite(self) -> Self {
+    /// The same test with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            same => same,
+        }
+    }
+
+    pub fn opposite(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,
             Self::NotEqual => Self::Equal,

@@ -5,20 +5,24 @@ mod criteria;
 mod expr;
 mod plan;
 mod program;
+mod ranges;
 mod syntax;
+mod threshold;
 
 use std::sync::Arc;
 
 pub use expr::{
-    Aggregate, Comparison, Expr, FieldRef, Function, Loop, MemoId, Op, Operator, Pick, Probe, Reuse, SUBJECT,
-    Scan, Source, Var,
+    Aggregate, Comparison, Expr, FieldRef, Found, Function, Loop, MemoId, Op, Operator, Pick, Probe, Reuse,
+    SUBJECT, Scan, Source, Var,
 };
 pub use program::{
     Body, Check, Collection, CollectionId, IndexId, IndexPlan, IndexRole, IndexSet, Layer, Measure, Piece,
     Program, Rubric, Rule, RuleId, Segment, Test, Wording,
 };
 
+pub use ranges::{Measured, Ranges, Region};
 pub use syntax::is_name;
+pub use threshold::Threshold;
 
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, Span};
 use crate::facts::Shapes;
@@ -27,7 +31,7 @@ use crate::facts::Shapes;
 pub const MOST_POINTS: i64 = 1_000_000_000;
 
 /// A span in one of the policy files.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Site {
     file: usize,
     span: Span,

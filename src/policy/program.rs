@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Expr, FieldRef, Var};
+use super::{Expr, FieldRef, Threshold, Var};
 use crate::closure::closure;
 use crate::diagnostic::{Excerpt, Location, Severity};
 use crate::facts::{Date, Key, Kind, Number, Record, ShapeId, Shapes, Stored, Value};
@@ -216,6 +216,8 @@ pub struct IndexPlan {
     pub memos: usize,
     /// Whether a record's rules read the group that it is in.
     pub is_read_by_members: bool,
+    /// Whether the texts that are sought in it are likely to be its own.
+    pub is_sought_by_members: bool,
 }
 
 #[derive(PartialEq)]
@@ -226,6 +228,10 @@ pub enum IndexRole {
     Equality,
     /// A `unique` clause: only records that meet the conditions, and none with a null.
     Unique(Vec<Expr>),
+    /// A search. Its one key gives any number of [tuples](Expr::as_tuples), and a record stands under each.
+    Elements,
+    /// The same, where a tuple ends in a text that need only be alike.
+    Texts(Threshold),
 }
 
 impl Program {
@@ -327,6 +333,15 @@ impl Body {
 }
 
 impl IndexPlan {
+    pub(super) fn new(collection: CollectionId, keys: Vec<Expr>, role: IndexRole) -> Self {
+        let is_read_by_members = matches!(role, IndexRole::Unique(_));
+        Self { collection, keys, role, memos: 0, is_read_by_members, is_sought_by_members: false }
+    }
+
+    pub fn is_search(&self) -> bool {
+        matches!(self.role, IndexRole::Elements | IndexRole::Texts(_))
+    }
+
     /// Its keys and its conditions.
     pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
         let conditions =

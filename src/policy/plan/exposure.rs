@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::facts::ShapeId;
-use crate::policy::{Aggregate, Body, Expr, FieldRef, IndexId, IndexSet, Op, Program, SUBJECT, Source, Test};
+use crate::policy::{Aggregate, Body, Expr, FieldRef, IndexId, IndexSet, Op, Program, Reuse, SUBJECT, Test};
 
 impl Program {
     fn exprs(&self) -> impl Iterator<Item = &Expr> {
@@ -16,21 +16,7 @@ impl Program {
 
     pub(super) fn probes_of(&self, body: &Body) -> IndexSet {
         let mut probes = IndexSet::default();
-        for expr in body.deciding_exprs() {
-            expr.visit(|expr| match expr {
-                Expr::Apply(Op::Lookup(collection), _) => {
-                    self.collections[*collection].key_index.into_iter().for_each(|index| probes.insert(index))
-                }
-                Expr::Scan(scan) => {
-                    for each in &scan.loops {
-                        if let Source::Group(probe) = &each.source {
-                            probes.insert(probe.index);
-                        }
-                    }
-                }
-                _ => {}
-            });
-        }
+        body.deciding_exprs().into_iter().for_each(|expr| self.note_probes(expr, &mut probes));
         if let Body::Checks { checks, .. } = body {
             for check in checks {
                 if let Test::Unique(_, index) = check.test {
@@ -39,6 +25,24 @@ impl Program {
             }
         }
         probes
+    }
+
+    fn note_probes(&self, expr: &Expr, probes: &mut IndexSet) {
+        expr.visit(|expr| match expr {
+            Expr::Apply(Op::Lookup(collection), _) => {
+                self.collections[*collection].key_index.into_iter().for_each(|index| probes.insert(index))
+            }
+            Expr::Scan(scan) => {
+                scan.loops
+                    .iter()
+                    .flat_map(|each| each.source.indexes())
+                    .for_each(|index| probes.insert(*index));
+                if let Some((_, Reuse::Ranges(ranges))) = &scan.reuse {
+                    ranges.exprs().into_iter().for_each(|expr| self.note_probes(expr, probes));
+                }
+            }
+            _ => {}
+        });
     }
 
     /// The slots of a shape that are read from anything but the subject. `None` stands for all of them.
@@ -68,10 +72,7 @@ impl Program {
         for expr in self.exprs() {
             expr.visit(|expr| {
                 let Expr::Scan(scan) = expr else { return };
-                let over_index = scan
-                    .loops
-                    .iter()
-                    .filter(|each| matches!(&each.source, Source::Group(probe) if probe.index == index));
+                let over_index = scan.loops.iter().filter(|each| each.source.indexes().contains(&index));
                 for each in over_index {
                     let counted = scan.aggregate == Aggregate::Count && scan.element == Expr::var(each.var);
                     scan.children().skip(counted.into()).for_each(|child| {

@@ -1,20 +1,25 @@
-//! The planner. It turns equalities into index probes, and marks work that a group can share.
+//! The planner. It turns what ties a scan to outer values into index probes, and marks work that a group can share.
 //!
-//! INVARIANT: planning changes no result, and hides no division by zero. It may skip records that an
-//! equality rules out, and with them an overflow or the budget that they would have spent.
+//! INVARIANT: planning changes no result, and hides no division by zero. It may skip records that a filter
+//! rules out, and with them an overflow or the budget that they would have spent. Those two are limits of ours,
+//! not flaws of the data: the result is the one that exact arithmetic without limits gives.
 
 mod exposure;
+mod links;
+mod regions;
 mod rewrite;
 mod sharing;
+mod sources;
+mod thresholds;
 
 use std::sync::Arc;
 
 use super::{
-    Body, CollectionId, Comparison, Expr, FieldRef, IndexId, IndexPlan, IndexRole, Loop, Op, Probe, Program,
-    SUBJECT, Scan, Source, Test, Var, Wording,
+    Body, CollectionId, Comparison, Expr, FieldRef, IndexPlan, IndexRole, Op, Program, Reuse, SUBJECT, Scan,
+    Source, Test, Var, Wording,
 };
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile};
-use crate::facts::Key;
+use crate::facts::{Key, Number};
 
 /// A constant list longer than this is searched by hash.
 const SHORT_LIST: usize = 8;
@@ -25,22 +30,20 @@ pub fn plan(program: &mut Program, files: &[SourceFile], diagnostics: &mut Diagn
         collection.rules =
             (0..program.rules.len()).filter(|rule| program.rules[*rule].collection == Some(id)).collect();
         collection.key_index = collection.key.map(|key| {
-            indexes.push(IndexPlan {
-                collection: id,
-                keys: vec![Expr::Path(SUBJECT, vec![key])],
-                role: IndexRole::Key,
-                memos: 0,
-                is_read_by_members: false,
-            });
+            indexes.push(IndexPlan::new(id, vec![Expr::Path(SUBJECT, vec![key])], IndexRole::Key));
             indexes.len() - 1
         });
     }
-    let checked_vars = program.vars;
+    let first_index_var = program.vars;
+    let keys: Vec<_> = program.collections.iter().map(|collection| collection.key).collect();
     for rule in &mut program.rules {
-        let key = rule.collection.and_then(|id| program.collections[id].key);
+        let key = rule.collection.and_then(|id| keys[id]);
         let mut planner = Planner {
             indexes: &mut indexes,
-            vars: checked_vars,
+            keys: &keys,
+            first_index_var,
+            vars: first_index_var + links::DEEPEST,
+            likeness: None,
             subject: rule.collection,
             repeated: rule.collection.is_some() && !key.is_some_and(|key| is_for_one(&rule.body, key)),
             all_pairs: Vec::new(),
@@ -77,7 +80,13 @@ fn is_for_one(body: &Body, key: FieldRef) -> bool {
 
 struct Planner<'a> {
     indexes: &'a mut Vec<IndexPlan>,
+    /// By collection.
+    keys: &'a [Option<FieldRef>],
+    /// The searches' own variables start here.
+    first_index_var: Var,
     vars: usize,
+    /// A similarity that the rule has compared a best match with.
+    likeness: Option<Number>,
     /// The collection of the record that `SUBJECT` holds.
     subject: Option<CollectionId>,
     /// Whether the expression at hand runs once for each of many records.
@@ -128,7 +137,10 @@ impl Planner<'_> {
     }
 
     fn expr(&mut self, expr: &mut Expr) {
+        self.likeness = thresholds::expose_search(expr, &mut self.vars).or(self.likeness.take());
         rewrite::expose_scan(expr, &mut self.vars);
+        let near = self.likeness.as_ref().filter(|_| matches!(expr, Expr::Scan(_)));
+        let near = near.and_then(|bound| thresholds::best_above(expr, bound, &mut self.vars));
         match expr {
             Expr::Scan(scan) => self.scan(scan),
             Expr::Apply(op @ Op::InList, args) if matches!(&args[1], Expr::Const(list) if list.list_len() > Some(SHORT_LIST)) =>
@@ -140,13 +152,19 @@ impl Planner<'_> {
             }
             _ => expr.children_mut().into_iter().for_each(|child| self.expr(child)),
         }
+        // A best match that is near is found by search. Only where there is none are all records tried.
+        if let Some(mut near) = near {
+            self.scan(&mut near);
+            *expr = Expr::Apply(Op::Default, vec![near.into(), std::mem::replace(expr, Expr::TRUE)]);
+        }
+        sources::stop_counting_early(expr);
     }
 
     fn scan(&mut self, scan: &mut Scan) {
         rewrite::normalize(scan, &mut self.vars);
-        for each in &mut scan.loops {
-            if let Some(collection) = each.source.collection() {
-                each.source = Source::Group(self.probe(collection, each));
+        for position in 0..scan.loops.len() {
+            if let Some(collection) = scan.loops[position].source.collection() {
+                scan.loops[position].source = self.source(collection, &mut scan.loops[position..]);
             }
         }
         // A list that the scan starts from is planned first, as its probe may be this scan's anchor.
@@ -160,15 +178,25 @@ impl Planner<'_> {
             index.memos += 1;
             self.all_pairs.truncate(warned);
         }
+        let is_shared = match &mut scan.reuse {
+            Some((_, Reuse::Ranges(ranges))) => {
+                // These are copies, whose originals draw any warning.
+                ranges.exprs_mut().into_iter().for_each(|expr| self.expr(expr));
+                self.all_pairs.truncate(warned);
+                ranges.is_complete || ranges.region.sides() > 1
+            }
+            reuse => reuse.is_some(),
+        };
 
         scan.guards.iter_mut().for_each(|guard| self.expr(guard));
         for (position, each) in scan.loops.iter_mut().enumerate() {
             match &mut each.source {
                 Source::List(list) if position > 0 => self.expr(list),
                 Source::List(_) => {}
+                Source::Found(_) => self.repeated = true,
                 Source::Group(probe) => {
                     let narrowed = probe.keys.iter().any(|key| !key.free_vars(&[]).is_empty());
-                    if self.repeated && !narrowed && (position > 0 || scan.reuse.is_none()) {
+                    if self.repeated && !narrowed && (position > 0 || !is_shared) {
                         self.all_pairs.push((scan.site, self.indexes[probe.index].collection));
                     }
                     probe.keys.iter_mut().for_each(|key| self.expr(key));
@@ -180,59 +208,4 @@ impl Planner<'_> {
         self.expr(&mut scan.element);
         self.repeated = was_repeated;
     }
-
-    /// Takes the equalities out of a loop's filters, up to the first filter that may fault.
-    fn probe(&mut self, collection: CollectionId, each: &mut Loop) -> Probe {
-        let (mut pairs, mut blocked) = (Vec::new(), false);
-        each.filters.retain(|filter| {
-            blocked |= filter.may_divide_by_zero();
-            let pair = equality(filter, each.var).filter(|_| !blocked);
-            pair.map(|pair| pairs.push(pair)).is_none()
-        });
-        // Scans that name the same fields in another order share an index.
-        pairs.sort_by_key(
-            |(inner, _)| if let Expr::Path(_, fields) = inner { Some(fields.clone()) } else { None },
-        );
-        let (mut inner, keys): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
-        inner.iter_mut().for_each(|key| key.substitute(each.var, &Expr::var(SUBJECT)));
-        let own = self.subject == Some(collection)
-            && inner.iter().map(Expr::unnamed).eq(keys.iter().map(Expr::unnamed));
-
-        let outer = (self.subject.replace(collection), std::mem::replace(&mut self.repeated, true));
-        inner.iter_mut().for_each(|key| self.expr(key));
-        (self.subject, self.repeated) = outer;
-        let index = self.index(collection, inner, IndexRole::Equality);
-        self.indexes[index].is_read_by_members |= own;
-        Probe { index, keys, own }
-    }
-
-    fn index(&mut self, collection: CollectionId, keys: Vec<Expr>, role: IndexRole) -> IndexId {
-        let serves = |index: &IndexPlan| {
-            index.collection == collection
-                && index.keys == keys
-                && (index.role == role || index.role == IndexRole::Key && role == IndexRole::Equality)
-        };
-        self.indexes.iter().position(serves).unwrap_or_else(|| {
-            self.indexes.push(IndexPlan {
-                collection,
-                keys,
-                is_read_by_members: matches!(role, IndexRole::Unique(_)),
-                role,
-                memos: 0,
-            });
-            self.indexes.len() - 1
-        })
-    }
-}
-
-/// The side of `a == b` that reads only `var`, and the side that does not read it.
-fn equality(filter: &Expr, var: Var) -> Option<(Expr, Expr)> {
-    let Expr::Apply(Op::Compare(Comparison::Equal), sides) = filter else { return None };
-    let splits = |(inner, outer): &(&Expr, &Expr)| {
-        inner.free_vars(&[]) == [var] && !outer.free_vars(&[]).contains(&var)
-    };
-    [(&sides[0], &sides[1]), (&sides[1], &sides[0])]
-        .into_iter()
-        .find(splits)
-        .map(|(inner, outer)| (inner.clone(), outer.clone()))
 }

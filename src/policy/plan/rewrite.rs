@@ -4,19 +4,28 @@ use std::mem;
 
 use crate::policy::{Aggregate, Comparison, Expr, Function, Loop, Op, Scan, Source, Var};
 
+/// Whether a plan may hold copies of this. Each copy is planned in turn, so their number multiplies with each level.
+pub fn can_copy(expr: &Expr) -> bool {
+    fn levels(expr: &Expr) -> usize {
+        let scans_collection = matches!(expr, Expr::Scan(scan) if scan.loops.iter().any(|each| each.source.collection().is_some()));
+        usize::from(scans_collection) + expr.children().map(levels).max().unwrap_or(0)
+    }
+    levels(expr) <= 2
+}
+
 /// Rewrites `all`, and `len` or `in` of a list drawn from a collection, as the scans that they amount to.
 pub fn expose_scan(expr: &mut Expr, vars: &mut usize) {
     let over = |list: &Expr, aggregate, var, element| {
         let Expr::Scan(inner) = list.unnamed() else { return None };
         let loops = vec![Loop { var, source: Source::List(list.clone()), filters: Vec::new() }];
-        let scan = Scan { aggregate, guards: Vec::new(), loops, element, reuse: None, site: inner.site };
+        let scan = Scan::new(aggregate, loops, element, inner.site);
         let gains = if aggregate == Aggregate::Count {
             // `len` also takes the text that `min` or `max` gives.
             !matches!(inner.aggregate, Aggregate::Min | Aggregate::Max) && list.reads_collections()
         } else {
             can_fuse(list, aggregate).is_some()
         };
-        gains.then(|| Expr::Scan(Box::new(scan)))
+        gains.then(|| scan.into())
     };
     let exposed = match expr {
         Expr::Scan(scan) if scan.aggregate == Aggregate::All => {
@@ -125,7 +134,7 @@ fn lift_filters(scan: &mut Scan) {
     }
 }
 
-fn split(filter: Expr, conjuncts: &mut Vec<Expr>) {
+pub fn split(filter: Expr, conjuncts: &mut Vec<Expr>) {
     match filter {
         Expr::Apply(Op::And, args) => args.into_iter().for_each(|arg| split(arg, conjuncts)),
         Expr::Apply(Op::Not, mut args)
@@ -147,14 +156,7 @@ fn nest_inner_collection(scan: &mut Scan) {
         return;
     };
     let (loops, element) = (scan.loops.split_off(position), mem::replace(&mut scan.element, Expr::TRUE));
-    let inner = Expr::Scan(Box::new(Scan {
-        aggregate: scan.aggregate,
-        guards: Vec::new(),
-        loops,
-        element,
-        reuse: None,
-        site: scan.site,
-    }));
+    let inner = Scan::new(scan.aggregate, loops, element, scan.site).into();
     if scan.aggregate == Aggregate::Any {
         scan.loops[position - 1].filters.push(inner);
     } else {

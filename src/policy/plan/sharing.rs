@@ -1,12 +1,22 @@
 //! Finds the part of a scan that depends only on its group, and so is worked out once for it.
 
+use super::regions;
 use crate::policy::{Aggregate, Comparison, Expr, Op, Pick, Reuse, Scan, Source};
 
+/// Whether an expression within a scan depends only on its group, where the outer side of each equality
+/// is as fixed as the inner.
+pub fn is_fixed(expr: &Expr, scan: &Scan, keys: &[Expr]) -> bool {
+    expr.free_vars(keys).iter().all(|var| scan.loops.iter().any(|each| each.var == *var))
+}
+
 pub fn find(scan: &Scan) -> Option<Reuse> {
-    // Within a group, the outer side of each equality is as fixed as the inner.
+    whole_or_one_comparison(scan)
+        .or_else(|| regions::find(scan).map(|ranges| Reuse::Ranges(Box::new(ranges))))
+}
+
+fn whole_or_one_comparison(scan: &Scan) -> Option<Reuse> {
     let keys = &scan.anchor()?.keys;
-    let only_group =
-        |expr: &Expr| expr.free_vars(keys).iter().all(|var| scan.loops.iter().any(|each| each.var == *var));
+    let only_group = |expr: &Expr| is_fixed(expr, scan, keys);
     let mut parts = scan
         .loops
         .iter()

@@ -65,11 +65,7 @@ impl Data {
             dice.shuffle(&mut keys[..6]);
             let count =
                 if dice.percent(5) { 0 } else { dice.between(2, if collection == REQUIRED { 8 } else { 5 }) };
-            let record = |key: &&str| match collection {
-                MATERIAL => sound_record(dice, key),
-                _ => any_record(dice, key),
-            };
-            (collection, keys[..count].iter().map(record).collect())
+            (collection, keys[..count].iter().map(|key| record(dice, collection, key)).collect())
         };
         Self(COLLECTIONS.map(&mut records).into())
     }
@@ -80,9 +76,12 @@ impl Data {
     }
 }
 
-/// A record that now and then breaks its framework, or takes another's key.
-pub fn any_record(dice: &mut Dice, key: &str) -> Json {
+/// An output now and then breaks its framework, or takes another's key.
+pub fn record(dice: &mut Dice, collection: &str, key: &str) -> Json {
     let mut record = sound_record(dice, key);
+    if collection == MATERIAL {
+        return record;
+    }
     match dice.below(50) {
         0 => record["n"] = json!("1"),
         1 => record["parts"] = json!([{"kind": "a"}]),
@@ -94,7 +93,7 @@ pub fn any_record(dice: &mut Dice, key: &str) -> Json {
     record
 }
 
-pub fn sound_record(dice: &mut Dice, key: &str) -> Json {
+fn sound_record(dice: &mut Dice, key: &str) -> Json {
     let mut record = json!({
         "id": key,
         "group": dice.pick(&["a", "a", "b"]),

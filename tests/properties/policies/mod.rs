@@ -1,9 +1,11 @@
 //! The planned evaluator against a naive one, on generated policies and data.
 
 pub mod ast;
+mod crowd;
 pub mod data;
 pub mod generate;
 mod live;
+mod many_texts;
 pub mod naive;
 mod print;
 mod regressions;
@@ -52,6 +54,23 @@ fn planning_changes_no_result() {
         ("report accept", 1),
     ];
     for (kind, least) in wanted {
+        assert!(!ran_all || seen.get(kind).is_some_and(|count| *count >= least), "too few of `{kind}`");
+    }
+}
+
+#[test]
+fn indexes_for_ranges_elements_and_near_texts_change_no_result() {
+    let mut seen = BTreeMap::<String, usize>::new();
+    let ran_all = for_cases(200, |dice| {
+        let (policy, data) = (generate::ties::policy(dice), crowd::generate(dice));
+        let (_folder, workspace) =
+            data::load(&policy).unwrap_or_else(|error| panic!("{policy}\ndoes not load:\n{error}"));
+        let expected = naive::judge(&policy, &data);
+        assert!(planned(&workspace, &data) == expected, "{}", smallest_difference(policy, data));
+        kinds_of_result(&policy, &expected).for_each(|kind| *seen.entry(kind).or_default() += 1);
+    });
+    println!("{seen:#?}");
+    for (kind, least) in [("passed", 2000), ("Error", 2000), ("DivisionByZero", 20), ("schema", 100)] {
         assert!(!ran_all || seen.get(kind).is_some_and(|count| *count >= least), "too few of `{kind}`");
     }
 }

@@ -4,6 +4,7 @@ mod conditions;
 mod rules;
 mod scans;
 mod scope;
+pub mod ties;
 mod values;
 
 use super::ast::{Definition, Expr, Name, Policy};

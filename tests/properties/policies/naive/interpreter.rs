@@ -7,6 +7,7 @@ use std::rc::Rc;
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 use jiff::civil::Date;
 
+use super::similarity::similarity;
 use super::value::{Value, arithmetic};
 use crate::policies::ast::{Definition, Expr, Loop, Policy};
 use crate::policies::data::TODAY;
@@ -220,6 +221,7 @@ fn built_in(name: &str, args: &[Value]) -> Evaluated {
             Value::Text(list.list().iter().map(Value::text).collect::<Vec<_>>().join(separator.text()))
         }
         ("lower", [text]) => Value::Text(text.text().to_lowercase()),
+        ("similarity", [a, b]) => Value::Number(similarity(a.text(), b.text())),
         ("abs", [number]) => Value::Number(number.number().abs()),
         ("round", [number, places]) => {
             let places = places.number().to_i64().unwrap();

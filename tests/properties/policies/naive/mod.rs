@@ -2,6 +2,7 @@
 
 mod interpreter;
 mod rules;
+pub mod similarity;
 mod value;
 
 use std::sync::LazyLock;
