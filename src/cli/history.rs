@@ -183,7 +183,12 @@ pub fn replay(replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
             change.state.to_string(),
             format!("{} → {}{lost}", change.verdict, change.new_verdict),
             format!("{} → {}", change.points, change.new_points),
-            rules.join(" "),
+            match rules.is_empty()
+                && (change.verdict, &change.points) == (change.new_verdict, &change.new_points)
+            {
+                true => "(only earlier steps change)".to_owned(),
+                false => rules.join(" "),
+            },
         ]
     });
     if !replay.changes.is_empty() {

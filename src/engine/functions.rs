@@ -17,6 +17,8 @@ use crate::policy::{Expr, Function};
 /// Bytes of text that one step reads, and that one step makes.
 const READ_PER_STEP: usize = 256;
 const MADE_PER_STEP: usize = 16;
+/// For two numbers of many digits.
+const STEPS_OF_A_PRODUCT: usize = 64;
 
 impl<'a> Evaluator<'a> {
     /// The functions that rules call most, which need nothing but handles.
@@ -88,6 +90,9 @@ impl<'a> Evaluator<'a> {
             Function::Round => self.round(args, Number::round)?,
             Function::Floor => self.round(args, floor)?,
             Function::Ceil => self.round(args, ceil)?,
+            Function::Pow => self.pow(args)?,
+            Function::MonthsBetween => self.months_between(args)?,
+            Function::EndOfMonth => self.end_of_month(first)?,
             Function::DateOfParts => self.date_of_parts(args)?,
             Function::AddDays | Function::AddMonths => self.shift(function, args)?,
             Function::Hour | Function::Minute | Function::DatePart | Function::TimePart => {
@@ -149,6 +154,24 @@ impl<'a> Evaluator<'a> {
         let places = args.get(1).map_or(Ok(Number::ZERO), |places| self.number(places))?;
         let places = places.clamp((-1000).into(), 1000.into()).round(0)?.to_i64().unwrap_or(0);
         round(&number, places).map(Value::Number)
+    }
+
+    /// By squaring. Exact products would soon have too many places, so each keeps half of those allowed.
+    fn pow(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+        const PLACES: i64 = 60;
+        let (base, exponent) = (self.number(&args[0])?.round(PLACES)?, self.number(&args[1])?);
+        if !exponent.is_integer() || exponent < Number::ZERO {
+            return Err(Fault::Exponent);
+        }
+        let (exponent, mut power) = (exponent.to_i64().ok_or(Fault::Overflow)?, Number::from(1));
+        for bit in (0..i64::BITS - exponent.leading_zeros()).rev() {
+            self.spend(STEPS_OF_A_PRODUCT)?;
+            power = power.mul(&power)?.round(PLACES)?;
+            if exponent >> bit & 1 == 1 {
+                power = power.mul(&base)?.round(PLACES)?;
+            }
+        }
+        power.div(&1.into()).map(Value::Number)
     }
 
     /// The result is paid for before it is made, as it may be far longer than its parts.

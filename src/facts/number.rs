@@ -39,6 +39,8 @@ pub enum Fault {
     Overflow,
     #[error("overflow: a date lies outside the years 0 to 9999")]
     OffCalendar,
+    #[error("an exponent is negative, or not whole")]
+    Exponent,
     #[error("a criterion is outside 0 to 1")]
     ShareOutOfRange,
     #[error("its work budget is spent")]

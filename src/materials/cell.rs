@@ -103,10 +103,7 @@ impl<'a> Reader<'a> {
         let text = respelt.unwrap_or(written);
         let shape = self.shape;
         let typed = match (cell.kind, shape.kind) {
-            (CellKind::Error, _) => Some(Content::unreadable(
-                format!("this cell holds the error `{}`", clip(written)),
-                "mend its formula, or type the value".to_owned(),
-            )),
+            (CellKind::Error, _) => Some(spelling::error(written)),
             (CellKind::Uncomputed, _) => Some(Content::unreadable(
                 format!("the formula `{}` has no stored value", clip(written)),
                 "open the file in a spreadsheet program and save it, or type the value".to_owned(),

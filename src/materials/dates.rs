@@ -152,6 +152,11 @@ fn read_parts(parts: &[String], written: &str, mapping: &Mapping) -> Read<Date> 
         [all] if all.len() == 8 => {
             whole(all).and_then(|n| Date::new(n / 10_000, n / 100 % 100, n % 100)).map(Ok)
         }
+        // Which day it is depends on the workbook that it came from.
+        [all] if all.len() == 5 && whole(all).is_some() => doubt(
+            "looks like a spreadsheet's count of days, and not a date",
+            "give the column a date format, and save the file again",
+        ),
         [year, month, day] if year.len() == 4 && whole(year).is_some() => {
             on(whole(year)?, month, day).map(Ok)
         }

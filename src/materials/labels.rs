@@ -140,8 +140,14 @@ impl Labels {
         let spelt = |spelling: String| self.index.get(&(parent, spelling));
         let (candidates, least) = match spelt(loosely(Some(label).filter(|label| label.len() <= LONGEST)?)) {
             Some(candidates) => (candidates, EXACT),
-            None if label.is_ascii() && !label.contains(['(', '[', '/']) => return None,
-            None => (spelt(loosely(&Unit::split_label(label).0))?, TITLE),
+            None if label.is_ascii() && !label.contains(['(', '[', '/', '?']) && !label.ends_with('.') => {
+                return None;
+            }
+            // `Age (years)` heads `age` or else `age_years`, and `Paid?` heads `paid`.
+            None => {
+                let unmarked = || loosely(label).trim_end_matches('.').replace(['(', ')', '[', ']', '?'], "");
+                (spelt(loosely(&Unit::split_label(label).0)).or_else(|| spelt(unmarked()))?, TITLE)
+            }
         };
         let ranked = candidates.iter().map(|&Found { field, rank }| {
             let is_exact = rank == NAME && self.fields[field].path.last().is_some_and(|name| name == label);

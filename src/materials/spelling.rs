@@ -1,4 +1,4 @@
-//! Numbers and bools in the spellings that people use.
+//! Numbers, bools and text in the spellings that people use.
 
 use std::fmt::Display;
 
@@ -9,6 +9,9 @@ use super::scale::{Doubt, Scale};
 use super::unit::Unit;
 use crate::diagnostic::clip;
 use crate::facts::{Content, Number, amount_in_capitals};
+
+/// What a spreadsheet saves as text for a formula that failed.
+const ERRORS: [&str; 8] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
 
 /// Gives a file's decimal mark, which may take a pass over it.
 pub type Mark<'m> = &'m dyn Fn() -> Option<DecimalMark>;
@@ -130,6 +133,13 @@ fn with_unit(text: &str) -> Option<(String, Option<Unit>)> {
     Some((digits, Some(unit).filter(|unit| *unit != Unit::default())))
 }
 
+pub fn error(text: &str) -> Content<'static> {
+    Content::unreadable(
+        format!("this cell holds the error `{}`", clip(text)),
+        "mend its formula, or type the value".to_owned(),
+    )
+}
+
 /// Text as it was before a spreadsheet saved it, where that can be told.
 pub fn text(text: &str) -> Content<'_> {
     let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -138,6 +148,9 @@ pub fn text(text: &str) -> Content<'_> {
         text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|own| is_digits(own))
     {
         return Content::Text(digits.into());
+    }
+    if ERRORS.contains(&text) {
+        return error(text);
     }
     // A spreadsheet shows twelve digits or more in this form, and saves no more than it shows.
     let is_cut = matches!(text.as_bytes(), [b'1'..=b'9', b'.' | b',', digits @ .., b'E', b'+', b'1', b'1'..=b'9']

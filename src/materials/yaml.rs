@@ -156,11 +156,9 @@ impl<'t> Parser<'t> {
             Some(Err(error)) => {
                 let at = self.offset(*error.marker());
                 let problem = Unreadable::at(at, format!("this is not valid YAML: {}", error.info()));
-                let is_fenced = self.text[at..].starts_with("```");
-                Err(if is_fenced {
-                    problem.with_hint("write only the YAML, without a Markdown fence")
-                } else {
-                    problem
+                Err(match advice(self.text, at, error.info()) {
+                    Some(hint) => problem.with_hint(hint),
+                    None => problem,
                 })
             }
             None => Ok((Event::StreamEnd, Span::default())),
@@ -295,4 +293,22 @@ fn merge_sources(value: Tree<'_>) -> Result<Vec<Vec<Member<'_>>>, Unreadable> {
         _ => Err(Unreadable::at(source.span.start as usize, "`<<` takes a map, or a list of maps")),
     });
     members.collect()
+}
+
+/// For what the parser's complaint at `at` does not name.
+fn advice(text: &str, at: usize, complaint: &str) -> Option<&'static str> {
+    let (before, rest) = text.split_at(at);
+    // The parser may notice only on the next line.
+    let mut near = before.rsplit('\n').take(2).chain(rest.lines().next());
+    if rest.starts_with("```") {
+        Some("write only the YAML, without a Markdown fence")
+    } else if complaint.contains("tab") {
+        Some("indent with spaces, not tabs")
+    } else if near.any(|line| line.contains(":\u{a0}")) || rest.starts_with(":\u{a0}") {
+        Some("a `:` here has a no-break space after it, as copied text often has; type a plain space")
+    } else if complaint.starts_with("mapping values are not allowed") {
+        Some("check the indent, and put a value that holds `: ` in quotes")
+    } else {
+        None
+    }
 }

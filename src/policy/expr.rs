@@ -109,6 +109,8 @@ pub enum Function {
     DateOfParts,
     AddDays,
     AddMonths,
+    MonthsBetween,
+    EndOfMonth,
     Hour,
     Minute,
     DatePart,
@@ -123,6 +125,7 @@ pub enum Function {
     Unranked,
     Floor,
     Ceil,
+    Pow,
     Replace,
     Slice,
     Range,
@@ -340,6 +343,9 @@ impl Expr {
     /// Whether evaluating this can fault on ordinary data, so that skipping it would hide a finding.
     pub fn may_divide_by_zero(&self) -> bool {
         self.contains(&mut |expr| {
+            if let Self::Apply(Op::Call(Function::Pow), args) = expr {
+                return !matches!(&args[1], Self::Const(Value::Number(n)) if n.is_integer() && *n >= Number::ZERO);
+            }
             let Self::Apply(Op::Arithmetic(operators), args) = expr else { return false };
             let safe = |divisor: &Self| matches!(divisor, Self::Const(Value::Number(number)) if *number != Number::ZERO);
             operators.iter().zip(&args[1..]).any(|(op, by)| matches!(op, Operator::Divide | Operator::Remainder) && !safe(by))

@@ -99,6 +99,7 @@ fn instants_compare_whatever_their_offsets() {
         "minutes_between(x.v.sent, x.v.got) == 60",
         "x.v.sent >= \"2026-05-01\"",
         "x.v.sent == \"2026-05-01T01:00:00.000000000000Z\"",
+        "x.v.sent.hour == 9 and x.v.got.time == \"02:00:00\" and x.v.got.date == date(2026, 5, 1)",
         "x.v.sent in [\"2026-05-01T01:00:00Z\"] and x.v.got not in [x.v.sent]",
         "ends_with(min(x.v.got, x.v.sent), \"09:00:00+08:00\") and max(x.v.got, x.v.sent) == x.v.got",
         "max(y.v.got for y in items) == x.v.got and min(t for t in [x.v.got] if false) == null",

@@ -218,6 +218,11 @@ fn dates_have_weekdays_and_move_by_days_and_months() {
         ("add_months(x.day, 12)", "2025-02-28"),
         ("add_months(x.day, -2)", "2023-12-29"),
         ("count(n for n in range(7) if add_days(x.day, n).weekday <= 5)", "5"),
+        ("end_of_month(date(\"2024-02-03\"))", "2024-02-29"),
+        ("months_between(x.day, date(\"2025-02-28\"))", "12"),
+        ("months_between(x.day, date(\"2024-04-28\"))", "1"),
+        ("months_between(x.day, date(\"2023-12-30\"))", "-2"),
+        ("months_between(x.day, date(\"2024-02-01\"))", "0"),
         ("date(x.day.year, 12, 31)", "2024-12-31"),
         ("date(2023, 2, 29) == null and date(2023, 1.5, 1) == null and date(-1, 1, 1) == null", "true"),
     ]);
@@ -239,6 +244,22 @@ fn numbers_round_down_and_up() {
         ("median(p.qty for p in x.parts if p.qty > 9) == null", "true"),
         ("number(\"壹万贰仟元整\")", "12000"),
     ]);
+}
+
+#[test]
+fn interest_compounds() {
+    values(&[
+        ("pow(1.015, 3)", "1.045678375"),
+        ("[pow(0, 0), pow(0, 5), pow(-2, 3), pow(1, 9e18), pow(0.5, 9e18)] == [1, 0, -8, 1, 0]", "true"),
+        // As Python's `decimal` gives it.
+        ("pow(1 + 0.05 / 12, 360)", "4.467744314006132212428070111"),
+    ]);
+    for (power, fault) in
+        [("pow(4, 0.5)", "not whole"), ("pow(4, -1)", "negative"), ("pow(10, 30)", "overflow")]
+    {
+        let messages = sample().rule("validator", &format!("require {power} > 0")).messages();
+        assert!(messages[0].contains(fault), "{messages:?}");
+    }
 }
 
 #[test]
@@ -276,6 +297,16 @@ fn a_result_too_large_to_make_is_a_fault() {
 
 #[test]
 fn a_def_takes_the_place_of_a_newer_function() {
+    let names = "floor ceil pow median range slice replace add_days add_months months_between end_of_month \
+        date_time minutes_between";
+    for name in names.split(' ') {
+        let uses = [
+            format!("def {name}(n) = n + 1\nvalidator r for x in items {{\n  require {name}(1) == 2\n}}\n"),
+            format!("let {name} = 2\nvalidator r for x in items {{\n  require {name} == 2\n}}\n"),
+            format!("validator {name} for {name} in items {{\n  require {name}.n > 0\n}}\n"),
+        ];
+        uses.iter().for_each(|policy| assert_eq!(sample().policy(policy).messages(), [""; 0], "{policy}"));
+    }
     let policy = "def floor(n) = n + 1\nlet range = 2\nvalidator r for x in items {\n  require floor(1) == len(range(range))\n}\n";
     assert_eq!(sample().policy(policy).messages(), [""; 0]);
 }

@@ -95,3 +95,17 @@ fn a_reviewer_is_led_to_a_decision() {
     );
     assert_eq!(sample.run("episodes --agent you").stdout, "No episode is of that agent and task.\n");
 }
+
+#[test]
+fn yaml_that_looks_right_is_told_what_is_wrong() {
+    let rows = [
+        ("- id: a\n  prompt:\u{a0}Do it.\n  value: 5\n", "no-break space"),
+        ("- id:\u{a0}a\n  prompt: Do it.\n", "no-break space"),
+        ("- id: a\n\tprompt: Do it.\n", "indent with spaces"),
+        ("- id: a\n  prompt: Note: do it.\n", "in quotes"),
+    ];
+    for (text, advice) in rows {
+        let run = Sample::new().file("tasks/t.yaml", text).run("tasks");
+        assert!(run.stderr.contains(advice), "{}", run.stderr);
+    }
+}

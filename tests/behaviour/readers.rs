@@ -123,7 +123,7 @@ fn a_cell_takes_its_declared_type() {
         (("day", "14/05/2026"), "2026-05-14"),
         (("day", "2026-05-01 00:00:00"), "2026-05-01"),
         (("day", "02/01/2026"), "`02/01/2026` is ambiguous: it could be 2026-01-02 or 2026-02-01"),
-        (("day", "46156"), "expected a date in the form 2026-05-01, found \"46156\""),
+        (("day", "46156"), "`46156` looks like a spreadsheet's count of days, and not a date"),
     ];
     table(&rows, |(field, cell)| {
         let sample = Sample::new().items_as("csv", format!("id,{field}\nA,\"{cell}\"\n"));

@@ -1,6 +1,7 @@
 //! Arithmetic on dates and times.
 
 use jiff::Span;
+use jiff::civil::DateTime;
 
 use crate::engine::evaluate::{Evaluated, Evaluator};
 use crate::facts::{Clock, Date, Fault, Number, Value, instant};
@@ -13,7 +14,7 @@ const RANK_OF_START: i128 = 10_i128.pow(21);
 impl<'a> Evaluator<'a> {
     /// `add_days` and `add_months`.
     pub(super) fn shift(&mut self, function: Function, args: &'a [Expr]) -> Evaluated<Value<'a>> {
-        let date = self.eval(&args[0])?.as_date().ok_or(Fault::Absent)?;
+        let date = self.date(&args[0])?;
         let count = super::floor(&self.number(&args[1])?, 0)?.to_i64().ok_or(Fault::OffCalendar)?;
         let span = match function {
             Function::AddDays => Span::new().try_days(count),
@@ -21,6 +22,23 @@ impl<'a> Evaluator<'a> {
         };
         let shifted = span.and_then(|span| date.civil().checked_add(span)).ok().and_then(Date::of_civil);
         shifted.map(Value::Date).ok_or(Fault::OffCalendar)
+    }
+
+    /// The most months that `add_months` can add to the earlier without passing the later.
+    pub(super) fn months_between(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+        let (from, to) = (self.date(&args[0])?.civil(), self.date(&args[1])?.civil());
+        let (first, last) = (from.min(to), from.max(to));
+        let months = i64::from(last.year() - first.year()) * 12 + i64::from(last.month() - first.month());
+        let whole = months - i64::from(last.day() < first.day().min(last.days_in_month()));
+        Ok(Value::Number((if from > to { -whole } else { whole }).into()))
+    }
+
+    pub(super) fn end_of_month(&mut self, date: &'a Expr) -> Evaluated<Value<'a>> {
+        Date::of_civil(self.date(date)?.civil().last_of_month()).map(Value::Date).ok_or(Fault::OffCalendar)
+    }
+
+    fn date(&mut self, date: &'a Expr) -> Evaluated<Date> {
+        self.eval(date)?.as_date().ok_or(Fault::Absent)
     }
 
     pub(super) fn date_of_parts(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
@@ -33,7 +51,8 @@ impl<'a> Evaluator<'a> {
 
     /// Passes null along, as `?.` does.
     pub(super) fn clock_part(&mut self, part: Function, time: &'a Expr) -> Evaluated<Value<'a>> {
-        let Some((_, at)) = self.value(time)?.as_text().and_then(Clock::read) else { return Ok(Value::Null) };
+        let read = |text: &str| Clock::read(text).map(|(_, at)| at).or_else(|| on_own_clock(text));
+        let Some(at) = self.value(time)?.as_text().and_then(read) else { return Ok(Value::Null) };
         Ok(match part {
             Function::Hour => Value::Number(i64::from(at.hour()).into()),
             Function::Minute => Value::Number(i64::from(at.minute()).into()),
@@ -43,7 +62,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn date_time(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
-        let date = self.eval(&args[0])?.as_date().ok_or(Fault::Absent)?;
+        let date = self.date(&args[0])?;
         let time = self.with_text(&args[1], |text| Clock::Time.respell(text))?;
         Ok(time.map_or(Value::Null, |time| format!("{date}T{time}").into()))
     }
@@ -64,6 +83,11 @@ impl<'a> Evaluator<'a> {
             None => Ok(Value::Null),
         }
     }
+}
+
+/// A date and time as it is written, without its offset or a part of a second.
+fn on_own_clock(text: &str) -> Option<DateTime> {
+    text.get(.."2026-05-01T07:30:00".len())?.parse().ok()
 }
 
 pub(super) fn unranked(ranked: Value<'_>) -> Value<'_> {

@@ -3,7 +3,7 @@
 use super::types::{Kind, Known, Type};
 use super::{Checker, Typed, habits};
 use crate::diagnostic::{clip, did_you_mean, listing};
-use crate::facts::{ShapeId, Value};
+use crate::facts::{Clock, ShapeId, Value};
 use crate::policy::syntax::ast::{self, Name};
 use crate::policy::{Aggregate, CollectionId, Expr, FieldRef, Function, Op, Site};
 
@@ -30,6 +30,9 @@ impl<'a> Checker<'a> {
             Kind::Unknown => return Typed::wrong(),
             Kind::Record(shape) => self.record_field(base.expr, *shape, name.text, name.site),
             Kind::Text if let Known::Clock(clock) = base.ty.known => self.clock_part(base.expr, clock, name),
+            Kind::Text if let Known::Instant = base.ty.known => {
+                self.clock_part(base.expr, Clock::DateTime, name)
+            }
             Kind::Date => match DATE_PARTS.iter().find(|(part, _)| *part == name.text) {
                 Some((_, part)) => Typed::new(Expr::Apply(Op::Call(*part), vec![base.expr]), Kind::Number),
                 None => {
@@ -53,7 +56,7 @@ impl<'a> Checker<'a> {
                     }
                     Kind::Untyped => Some("declare its `type` and `properties` in its framework".to_owned()),
                     Kind::Text => {
-                        Some("text is a date only where its framework says `format: date`, and a time where it says `time-local` or `date-time-local`".to_owned())
+                        Some("text is a date only where its framework says `format: date`, and a time where it says `time-local`, `date-time-local` or `date-time`".to_owned())
                     }
                     _ => None,
                 };

@@ -33,6 +33,7 @@ const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
     ("round", Function::Round, &[Kind::Number, Kind::Number], Kind::Number),
     ("floor", Function::Floor, &[Kind::Number, Kind::Number], Kind::Number),
     ("ceil", Function::Ceil, &[Kind::Number, Kind::Number], Kind::Number),
+    ("pow", Function::Pow, &[Kind::Number, Kind::Number], Kind::Number),
     ("replace", Function::Replace, &[Kind::Text, Kind::Text, Kind::Text], Kind::Text),
     ("lower", Function::Lower, &[Kind::Text], Kind::Text),
     ("upper", Function::Upper, &[Kind::Text], Kind::Text),
@@ -44,6 +45,8 @@ const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
     ("similarity", Function::Similarity, &[Kind::Text, Kind::Text], Kind::Number),
     ("date", Function::Date, &[Kind::Text], Kind::Date),
     ("days_between", Function::DaysBetween, &[Kind::Date, Kind::Date], Kind::Number),
+    ("months_between", Function::MonthsBetween, &[Kind::Date, Kind::Date], Kind::Number),
+    ("end_of_month", Function::EndOfMonth, &[Kind::Date], Kind::Date),
     ("add_days", Function::AddDays, &[Kind::Date, Kind::Number], Kind::Date),
     ("add_months", Function::AddMonths, &[Kind::Date, Kind::Number], Kind::Date),
 ];
@@ -57,8 +60,9 @@ const SPECIAL: [(&str, usize); 12] = [
 
 /// Those whose place a workspace's own `def` may take. A new function joins them, so that it breaks no policy.
 #[rustfmt::skip]
-const YIELDING: [&str; 10] = [
+const YIELDING: [&str; 13] = [
     "floor", "ceil", "replace", "add_days", "add_months", "median", "range", "slice", "date_time", "minutes_between",
+    "pow", "months_between", "end_of_month",
 ];
 
 pub fn is_reserved(name: &str) -> bool {

@@ -4,7 +4,7 @@ const DATE_PART: &str = "a date has `.year`, `.month`, `.day` and `.weekday`";
 pub const WEEK: &str = "the Monday of a date's week is `add_days(d, 1 - d.weekday)`";
 
 #[rustfmt::skip]
-const ADVICE: [(&str, &str); 19] = [
+const ADVICE: &[(&str, &str)] = &[
     ("avg average", "write `mean(…)`"),
     ("str string to_string", "write `text(x)`"),
     ("float decimal value to_number", "write `number(t)`"),
@@ -22,6 +22,10 @@ const ADVICE: [(&str, &str); 19] = [
     ("week weeknum week_of", WEEK),
     ("now today", "write `today`, with no brackets"),
     ("datediff datedif days", "write `days_between(a, b)`"),
+    ("years_between age", "write `floor(months_between(a, b) / 12)`"),
+    ("eomonth last_day days_in_month", "write `end_of_month(d)`; its `.day` is the month's length"),
+    ("power", "write `pow(x, n)`"),
+    ("sqrt", "there are no roots: compare the squares"),
     ("hours_between duration", "write `minutes_between(a, b) / 60`"),
     ("time hour minute", "a field with `format: time-local` has `.hour` and `.minute`, and is compared with `\"07:30:00\"`"),
 ];

@@ -87,6 +87,9 @@ fn advice(before: &str, found: &str, expected: &str) -> Option<&'static str> {
             "a time goes in quotes, as `\"07:30:00\"`"
         }
         "if" if expected == "a value" => "write `a if condition else b`",
+        "^" => "write `pow(x, n)`",
+        "*" if before.ends_with('*') => "write `pow(x, n)`",
+        "between" | "BETWEEN" => "comparisons chain: write `low <= x <= high`",
         "?" => "write `a if condition else b`",
         "." if expected == "a value" => "write a digit before the point, as in 0.5",
         _ if before.ends_with('.') && found.starts_with(|c: char| c.is_ascii_digit()) => {

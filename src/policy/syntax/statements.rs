@@ -64,7 +64,7 @@ fn line(text: &str, start: usize) -> Result<usize, (usize, String, usize)> {
         let give_up = |reason: String| Err((at, reason, line_end(text, at)));
         match (innermost, byte) {
             (None, b'{') if wants_value(&text[start..at]) => {
-                return give_up("braces make no value here: a list is written `[…]`".to_owned());
+                return give_up("braces make no value here: a list is written `[…]`, and a table of values is a collection".to_owned());
             }
             (None, b'\n' | b'{' | b'}' | b'#') => return Ok(at),
             (Some(_), b'\n') if open[0].0 == Open::Template || starts_statement(&text[at + 1..]) => break,

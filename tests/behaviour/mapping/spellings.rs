@@ -85,6 +85,7 @@ fn dates() {
             ("Friday, March 22, 2027", ""),
             "`Friday, March 22, 2027` names another weekday than that of 2027-03-22",
         ),
+        (("46127", ""), "`46127` looks like a spreadsheet's count of days, and not a date"),
         (("2026-05-01 09:30", ""), "`2026-05-01 09:30` has a time, which a date would lose"),
     ];
     table(&rows, |(text, settings)| cell("day", text, settings));
@@ -134,9 +135,11 @@ fn lists() {
 }
 
 #[test]
-fn long_numbers_that_are_text() {
+fn text_that_a_spreadsheet_has_changed() {
     let rows = [
         ("=\"00125\"", "00125"),
+        ("#N/A", "this cell holds the error `#N/A`"),
+        ("#1", "#1"),
         ("1.5E+3", "1.5E+3"),
         (
             "1.23457E+11",
@@ -144,4 +147,12 @@ fn long_numbers_that_are_text() {
         ),
     ];
     table(&rows, |text| declared("{ type: string }", text, ""));
+}
+
+#[test]
+fn a_heading_may_have_marks_that_a_name_cannot() {
+    let fields = "properties:\n  age_years: { type: integer }\n  paid: { type: boolean }\n  ref_no: { type: string }\n";
+    let sample = office("csv", "id,Age (years),Paid?,Ref no.\nA,4,yes,7\n", "");
+    let read = read(&sample.edit("frameworks/project.yaml", "properties:\n", fields));
+    assert_eq!(read, "id=A age_years=4 paid=true ref_no=7");
 }
