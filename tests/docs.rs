@@ -43,14 +43,16 @@ fn follow(path: &str) {
                     folder.push(inner);
                     continue;
                 }
+                let quiet = line.strip_suffix(" > /dev/null");
                 let mut command = Command::new(env!("CARGO_BIN_EXE_iwe"));
                 let output = command
-                    .args(line.split(' ').skip(1))
+                    .args(quiet.unwrap_or(line).split(' ').skip(1))
                     .current_dir(&folder)
                     .env("NO_COLOR", "1")
                     .output()
                     .unwrap();
-                transcript += &String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
+                let shown = if quiet.is_some() { Vec::new() } else { output.stdout };
+                transcript += &String::from_utf8([output.stderr, shown].concat()).unwrap();
             }
             let transcript = transcript.trim_end();
             if std::env::var_os("IWE_BLESS").is_none() {
