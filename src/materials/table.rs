@@ -48,6 +48,12 @@ pub struct Column<'a> {
     role: Role,
 }
 
+impl Column<'_> {
+    pub fn is_ignored(&self) -> bool {
+        self.role == Role::Ignored
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Declared,

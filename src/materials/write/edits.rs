@@ -15,6 +15,8 @@ pub enum Fate<'r> {
 #[derive(Clone)]
 pub struct Slot<'r> {
     pub span: Range<usize>,
+    /// What it holds, unless a record with another key takes its place.
+    pub old: Option<&'r Record>,
     pub fate: Fate<'r>,
 }
 
@@ -85,12 +87,14 @@ impl<'t> Edits<'t> {
         }
     }
 
-    /// Edits a list in brackets that has items. `write` is given the text of a record to imitate.
+    /// Edits a list in brackets that has items. `write` is given the text of a record to imitate, and
+    /// `finish` the text that is to replace one.
     pub fn bracketed(
         &mut self,
         slots: &[Slot<'_>],
         added: &[&Record],
         write: &dyn Fn(&Record, &str) -> String,
+        finish: &dyn Fn(&Slot<'_>, String) -> String,
     ) {
         let (Some(first), Some(last), text) = (slots.first(), slots.last(), self.text) else { return };
         let last_staying = slots.iter().rposition(Slot::stays);
@@ -99,7 +103,7 @@ impl<'t> Edits<'t> {
             match slot.fate {
                 Fate::Keep => {}
                 Fate::Replace(record) => {
-                    self.replace(slot.span.clone(), write(record, &text[slot.span.clone()]))
+                    self.replace(slot.span.clone(), finish(slot, write(record, &text[slot.span.clone()])))
                 }
                 Fate::Remove => {
                     self.replace(slot.span.clone(), "");

@@ -37,17 +37,17 @@ pub fn splice_document(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Reco
         [bare] if bare.span.start == open && !bare.stays() => edits.replace(bare.span.clone(), "[]"),
         [bare] if bare.span.start == open && !added.is_empty() => {
             edits.insert(open, "[");
-            edits.bracketed(slots, added, &write);
+            edits.bracketed(slots, added, &write, &|_, new| new);
             edits.insert(bare.span.end, "]");
         }
-        _ => edits.bracketed(slots, added, &write),
+        _ => edits.bracketed(slots, added, &write, &|_, new| new),
     }
 }
 
 pub fn splice_lines(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record]) {
     let text = edits.text;
     let write = |record: &Record, model: &str| Inline::json(model).write(&record.value());
-    for Slot { span, fate } in slots {
+    for Slot { span, fate, .. } in slots {
         match fate {
             Fate::Keep => {}
             Fate::Replace(record) => edits.replace(span.clone(), write(record, &text[span.clone()])),

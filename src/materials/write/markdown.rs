@@ -1,5 +1,8 @@
 //! Writes entity blocks in Markdown.
 
+use std::ops::Range;
+
+use super::comments::carry_over;
 use super::edits::{Edits, Fate, Slot};
 use super::yaml::Block;
 use crate::facts::{Record, Value};
@@ -20,12 +23,17 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record], mapp
         opening.split_once("entity").map_or(mapping.entity.as_str(), |(_, info)| signature(info).0)
     };
     let kinds: Vec<_> = slots.iter().map(kind_of).collect();
-    for (Slot { span, fate }, kind) in slots.iter().zip(&kinds) {
+    for (Slot { span, old, fate }, kind) in slots.iter().zip(&kinds) {
         let indent = " ".repeat(span.start - edits.line_start(span.start));
         match fate {
             Fate::Keep => {}
             Fate::Replace(record) => {
-                edits.replace(span.clone(), block(record, kind, &indent, newline, mapping))
+                let mut new = block(record, kind, &indent, newline, mapping);
+                let (before, body) = (old.map_or("", |_| &text[span.clone()]), body_of(&new));
+                let commented =
+                    carry_over(&before[body_of(before)], new[body.clone()].to_owned(), 0, newline);
+                new.replace_range(body, &commented);
+                edits.replace(span.clone(), new);
             }
             Fate::Remove => edits.remove_lines(span.clone()),
         }
@@ -34,6 +42,12 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record], mapp
     edits.append_lines(
         added.iter().map(|record| format!("{newline}{}", block(record, kind, "", newline, mapping))),
     );
+}
+
+/// The lines between a block's fences.
+fn body_of(block: &str) -> Range<usize> {
+    let [start, end] = [block.find('\n'), block.rfind('\n')].map(|at| at.map_or(0, |at| at + 1));
+    start..end
 }
 
 fn block(record: &Record, kind: &str, indent: &str, newline: &'static str, mapping: &Mapping) -> String {

@@ -20,7 +20,33 @@ pub fn splice(
     changes: &[(Key, Option<Record>)],
 ) -> Result<Vec<u8>, String> {
     let (format, target) = (format_of(name)?, Target { condense: None, ..target });
-    require_whole(changes.iter().filter_map(|(_, record)| record.as_ref()))?;
+    let given: Vec<_> = changes.iter().filter_map(|(_, record)| record.as_ref()).collect();
+    require_whole(given.iter().copied())?;
+    let wider = (format == Format::Csv)
+        .then(|| edit(name, old, target, key_of, &[], |edits, _, _| csv::add_columns(edits, &given, target)));
+    let wider = wider.transpose()?;
+    edit(name, wider.as_deref().unwrap_or(old), target, key_of, changes, |edits, slots, added| {
+        match format {
+            Format::Json => json::splice_document(edits, slots, added),
+            Format::JsonLines => json::splice_lines(edits, slots, added),
+            Format::Yaml => yaml_splice::splice(edits, slots, added),
+            Format::Markdown => markdown::splice(edits, slots, added, target.mapping),
+            Format::Csv => csv::splice(edits, slots, added, target)?,
+        }
+        Ok(())
+    })
+}
+
+/// `old` as `make` edits it, if that brings about these changes and no others.
+fn edit(
+    name: &str,
+    old: &[u8],
+    target: Target<'_>,
+    key_of: &dyn Fn(&Record) -> Option<Key>,
+    changes: &[(Key, Option<Record>)],
+    make: impl FnOnce(&mut Edits<'_>, &[Slot<'_>], &[&Record]) -> Result<(), Unreadable>,
+) -> Result<Vec<u8>, String> {
+    let format = format_of(name)?;
     let unreadable = |why: &str| format!("`{name}` cannot be read whole ({why}); repair it first");
     let (encoded, text) = Encoded::open(old, format).map_err(|problem| unreadable(&problem.message))?;
     let source = Source::from_text(name.to_owned(), text);
@@ -39,77 +65,68 @@ pub fn splice(
 
     let (slots, added) = plan(&records, key_of, changes);
     let mut edits = Edits::new(source.text());
-    match format {
-        Format::Json => json::splice_document(&mut edits, &slots, &added),
-        Format::JsonLines => json::splice_lines(&mut edits, &slots, &added),
-        Format::Yaml => yaml_splice::splice(&mut edits, &slots, &added),
-        Format::Markdown => markdown::splice(&mut edits, &slots, &added, target.mapping),
-        Format::Csv => csv::splice(&mut edits, &slots, &added, target)
-            .map_err(|problem: Unreadable| unreadable(&problem.message))?,
+    make(&mut edits, &slots, &added).map_err(|problem| unreadable(&problem.message))?;
+    if edits.list.is_empty() && changes.is_empty() {
+        return Ok(old.to_vec());
     }
     let refusal = |why: String| format!("`{name}` cannot take this change: {why}");
     let new = Arc::new(encoded.apply(edits).map_err(refusal)?);
 
-    let staying = records.iter().zip(&slots).filter_map(|(record, slot)| match slot.fate {
-        Fate::Keep => Some((record, false)),
+    let staying = slots.iter().filter_map(|slot| match slot.fate {
+        Fate::Keep => Some((slot.old?, false)),
         Fate::Replace(given) => Some((given, true)),
         Fate::Remove => None,
     });
     let expected: Vec<_> = staying.chain(added.iter().map(|given| (*given, true))).collect();
     let back = read_file(&Input::Held(Some(Arc::clone(&new))), name.to_owned(), 0, target);
-    verify(back, &expected, format).map_err(refusal)?;
+    verify(back, &expected).map_err(|why| {
+        let has_aliases = format == Format::Yaml && yaml_splice::has_aliases(source.text());
+        let advice = if has_aliases { "write out any anchors that records share, or " } else { "" };
+        refusal(format!("{why}; {advice}make the change by hand"))
+    })?;
     Ok(Arc::unwrap_or_clone(new))
 }
 
 /// The fate of each record, and the records to add after them.
 fn plan<'r>(
-    records: &[Record],
+    records: &'r [Record],
     key_of: &dyn Fn(&Record) -> Option<Key>,
     changes: &'r [(Key, Option<Record>)],
 ) -> (Vec<Slot<'r>>, Vec<&'r Record>) {
     let mut pending: HashMap<_, _> = changes.iter().map(|(key, record)| (*key, record.as_ref())).collect();
-    let slot = |record: &Record| {
+    let slot = |record: &'r Record| {
         let (origin, len) = record.origin().expect("the file was read with an id");
         let change = key_of(record).and_then(|key| pending.get_mut(&key));
         let fate = change.map_or(Fate::Keep, |given| given.take().map_or(Fate::Remove, Fate::Replace));
-        Slot { span: origin.offset as usize..origin.offset as usize + len, fate }
+        Slot { span: origin.offset as usize..origin.offset as usize + len, old: Some(record), fate }
     };
     let mut slots: Vec<_> = records.iter().map(slot).collect();
     let mut added: Vec<_> = changes.iter().filter_map(|(key, _)| pending.remove(key)?).collect();
     // INVARIANT: records are added after one that stays, unless the file had none.
     if let Some(last) = slots.last_mut().filter(|last| !last.stays() && !added.is_empty()) {
-        last.fate = Fate::Replace(added.remove(0));
+        (last.old, last.fate) = (None, Fate::Replace(added.remove(0)));
     }
     (slots, added)
 }
 
 /// `expected` also tells whether each record was given, rather than left untouched.
-fn verify(back: Reading, expected: &[(&Record, bool)], format: Format) -> Result<(), String> {
-    let advice = match format {
-        Format::Yaml => "write out any anchors that records share, or make the change by hand",
-        Format::Csv => "give every field a column, save the file as UTF-8, or make the change by hand",
-        Format::Json | Format::JsonLines | Format::Markdown => "make the change by hand",
-    };
+fn verify(back: Reading, expected: &[(&Record, bool)]) -> Result<(), String> {
     if let Some(problem) = back.problems.first() {
-        return Err(format!("it would no longer be readable ({}); {advice}", problem.message));
+        return Err(format!("it would no longer be readable ({})", problem.message));
     }
     if back.records.len() != expected.len() {
-        return Err(format!(
-            "{} records would read back as {}; {advice}",
-            expected.len(),
-            back.records.len()
-        ));
+        return Err(format!("{} records would read back as {}", expected.len(), back.records.len()));
     }
     for (number, (found, (wanted, is_given))) in (1..).zip(back.records.iter().zip(expected)) {
         let which = if *is_given { "new" } else { "untouched" };
         if found.value() != wanted.value() {
             let part = differing_field(&wanted.value(), &found.value()).unwrap_or_default();
-            return Err(format!("{part}the {which} record {number} would read back differently; {advice}"));
+            return Err(format!("{part}the {which} record {number} would read back differently"));
         }
         // Null equals absent, yet only null fills a required field.
         if let Some(flaw) = found.flaws().nth(wanted.flaws().len()) {
             let why = &flaw.message;
-            return Err(format!("the {which} record {number} would break its framework ({why}); {advice}"));
+            return Err(format!("the {which} record {number} would break its framework ({why})"));
         }
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Writers: from records to a new file, or into a file that is otherwise left as it was.
 
+mod comments;
 mod csv;
 mod edits;
 mod encoding;

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::comments::carry_over;
 use super::edits::{Edits, Fate, Slot};
 use super::inline::Inline;
 use super::yaml::Block;
@@ -28,6 +29,10 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record]) {
         let mut out = String::new();
         style.push(&mut out, &record.value(), column);
         out
+    };
+    let commented = |slot: &Slot<'_>, new: String| {
+        let column = slot.span.start - text[..slot.span.start].rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        carry_over(slot.old.map_or("", |_| &text[slot.span.clone()]), new, column, newline)
     };
     let (mut slots, mut leads, mut end) = (slots.to_vec(), Vec::new(), 0);
     for Slot { span, .. } in &mut slots {
@@ -59,15 +64,17 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record]) {
     }
 
     let (is_emptied, mut next) = (!slots.iter().any(Slot::stays), 0);
+    // Whether the last record that stays takes the line ends below it for part of a text.
+    let mut is_open_ended = false;
     for run in leads.chunk_by(|_, lead| *lead == Lead::Comma) {
         let run_slots = &slots[next..next + run.len()];
         next += run.len();
-        let (Slot { span, fate }, is_last) = (&run_slots[0], next == slots.len());
+        let (Slot { span, fate, .. }, is_last) = (&run_slots[0], next == slots.len());
         let (added, model) = (if is_last { added } else { &[] }, &text[span.clone()]);
         let is_adjacent = |at: usize, mark: &str| text[at..span.start].trim_end() == mark;
         let start = match run[0] {
             Lead::Bracket | Lead::Comma => {
-                edits.bracketed(run_slots, added, &flow);
+                edits.bracketed(run_slots, added, &flow, &commented);
                 continue;
             }
             Lead::Dash(dash) => dash,
@@ -76,12 +83,20 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record]) {
         let column = span.start - edits.line_start(span.start);
         match fate {
             Fate::Keep => {}
-            Fate::Replace(record) => edits.replace(span.clone(), write(record, model, column)),
+            Fate::Replace(record) => {
+                edits.replace(span.clone(), commented(&run_slots[0], write(record, model, column)))
+            }
             // An empty file is not readable.
             Fate::Remove if is_emptied && is_last => {
                 edits.replace(if run[0] == Lead::Dash(start) { start } else { span.start }..span.end, "[]");
             }
+            Fate::Remove if is_open_ended => {
+                edits.replace(edits.line_start(start)..after_blank_lines(text, span.end), "");
+            }
             Fate::Remove => edits.remove_lines(start..span.end),
+        }
+        if run_slots[0].stays() {
+            is_open_ended = matches!(fate, Fate::Keep) && counts_line_ends(model, text.ends_with('\n'));
         }
         if !added.is_empty() {
             let margin = &text[edits.line_start(start)..start];
@@ -94,11 +109,38 @@ pub fn splice(edits: &mut Edits<'_>, slots: &[Slot<'_>], added: &[&Record]) {
             };
             let gap = slots.iter().nth_back(1).and_then(|previous| text.get(previous.span.end..start));
             let is_spaced = gap.is_some_and(|gap| gap.contains(&newline.repeat(2)));
-            let blank = if is_spaced { newline } else { "" };
-            let items = added.iter().map(|record| format!("{blank}{lead}{}", write(record, model, column)));
-            edits.add_lines(span.end, items);
+            let items = added.iter().map(|record| format!("{lead}{}", write(record, model, column)));
+            let below = after_blank_lines(text, span.end);
+            if is_open_ended && text[..below].ends_with('\n') {
+                edits.insert(below, items.map(|item| item + newline).collect::<String>());
+            } else {
+                let blank = if is_spaced { newline } else { "" };
+                edits.add_lines(span.end, items.map(|item| format!("{blank}{item}")));
+            }
         }
     }
+}
+
+/// Whether a record may end in a block of text that would change with the line ends below it.
+fn counts_line_ends(record: &str, file_has_last_one: bool) -> bool {
+    let indicators = record.split_whitespace().filter_map(|word| word.strip_prefix(['|', '>']));
+    indicators
+        .filter(|rest| rest.chars().all(|c| c == '+' || c.is_ascii_digit()))
+        .any(|rest| rest.contains('+') || !file_has_last_one)
+}
+
+/// The start of the first line that is not blank, after the one that holds `at`.
+fn after_blank_lines(text: &str, at: usize) -> usize {
+    let lines = text[at..].split_inclusive('\n').enumerate();
+    at + lines
+        .take_while(|(below, line)| *below == 0 || line.trim().is_empty())
+        .map(|(_, line)| line.len())
+        .sum::<usize>()
+}
+
+pub fn has_aliases(text: &str) -> bool {
+    let mut events = saphyr_parser::Parser::new_from_str(text).map_while(Result::ok);
+    text.contains('&') && events.any(|(event, _)| matches!(event, saphyr_parser::Event::Alias(_)))
 }
 
 fn flow(record: &Record, model: &str) -> String {
@@ -156,13 +198,21 @@ fn flow_end(text: &str, start: usize) -> usize {
             b':' => in_plain &= !bytes.get(at).is_some_and(u8::is_ascii_whitespace),
             b'#' if bytes[at - 2].is_ascii_whitespace() => at += text[at..].find('\n').unwrap_or(0),
             b'&' | b'!' if !in_plain => at += text[at..].find([' ', '\n', ',', ']', '}']).unwrap_or(0),
-            b'"' | b'\'' if !in_plain => {
-                while let Some(&inner) = bytes.get(at).filter(|inner| **inner != byte) {
-                    at += 1 + usize::from(byte == b'"' && inner == b'\\');
-                }
-                at += 1;
-            }
+            b'"' | b'\'' if !in_plain => at += quoted_len(&text[at - 1..]) - 1,
             _ => in_plain |= !byte.is_ascii_whitespace(),
+        }
+    }
+    text.len()
+}
+
+/// The length of the quoted text that `text` opens with.
+pub fn quoted_len(text: &str) -> usize {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    while let Some(&byte) = bytes.get(at) {
+        match (bytes[0], byte, bytes.get(at + 1)) {
+            (b'"', b'\\', _) | (b'\'', b'\'', Some(b'\'')) => at += 2,
+            (quote, byte, _) if byte == quote => return at + 1,
+            _ => at += 1,
         }
     }
     text.len()

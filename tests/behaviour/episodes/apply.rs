@@ -55,3 +55,29 @@ fn a_repair_that_leaves_the_value_as_it_was_read_is_applied() {
     assert_eq!(attempt.apply(), Ok(1));
     assert_eq!(office.check().verdict(), iwe::Verdict::Accept);
 }
+
+#[test]
+fn a_csv_file_gains_the_column_that_it_lacks_and_keeps_the_cells_that_are_not_read() {
+    let office = office().items_as("csv", "id,n,remark\nA,0,ask finance\nC,5.0,\n").edit(
+        "iwe.yaml",
+        "key: id }",
+        "key: id, ignore: [remark] }",
+    );
+    let mut attempt = Attempt::new(&office, "a");
+    std::fs::write(attempt.started.dir.join("items.csv"), "id,n,t\nA,1,a\n").unwrap();
+    attempt.environment.submit("e1").unwrap();
+    assert_eq!(attempt.apply(), Ok(1));
+    let text = std::fs::read_to_string(office.join("outputs/items.csv")).unwrap();
+    assert_eq!(text, "id,n,remark,t\nA,1,ask finance,a\nC,5.0,,\n");
+}
+
+#[test]
+fn a_block_in_markdown_keeps_its_comments() {
+    let office = office().items_as("md", "Prose.\n\n```entity item: A\n# as counted\nn: 0 # crates\n```\n");
+    let mut attempt = Attempt::new(&office, "a");
+    std::fs::write(attempt.started.dir.join("items.md"), "```entity item: A\nn: 1\nt: a\n```\n").unwrap();
+    attempt.environment.submit("e1").unwrap();
+    assert_eq!(attempt.apply(), Ok(1));
+    let text = std::fs::read_to_string(office.join("outputs/items.md")).unwrap();
+    assert_eq!(text, "Prose.\n\n```entity item: A\n# as counted\n\"n\": 1 # crates\nt: a\n```\n");
+}
