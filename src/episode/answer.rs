@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::step::still_open;
 use super::{Environment, Scope, episode_folder, find_episode};
 use crate::Error;
+use crate::replace::create_files;
 use crate::reward::{Answer, blank_files};
 use crate::workspace::{Files, OUTPUTS};
 
@@ -61,10 +62,5 @@ impl Environment {
 
 fn replace(folder: &Path, old: &Files, new: &Files) -> io::Result<()> {
     old.keys().try_for_each(|name| fs::remove_file(folder.join(name)))?;
-    new.iter().try_for_each(|(name, bytes)| {
-        let path = folder.join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        // A link that leads nowhere is not followed.
-        io::Write::write_all(&mut fs::File::create_new(path)?, bytes)
-    })
+    create_files(folder, new)
 }

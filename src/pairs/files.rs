@@ -4,10 +4,9 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
 use super::{PairFormat, PairOptions, PairSummary, rows};
 use crate::diagnostic::Diagnostic;
+use crate::replace::Replacement;
 use crate::{Environment, Error};
 
 impl Environment {
@@ -32,16 +31,25 @@ impl Environment {
         let datasets =
             (options.format == PairFormat::LlamaFactory).then(|| dataset_info(&index, &paths)).transpose()?;
 
-        let mut files = paths.iter().map(|path| Pending::new(path)).collect::<Result<Vec<_>, _>>()?;
-        let mut summary = match &mut files[..] {
-            [train, test] => self.pairs(options, &mut train.out, &mut test.out)?,
-            files => self.pairs(options, &mut files[0].out, &mut io::sink())?,
+        let open = |path: &PathBuf| Replacement::of(path).map_err(|error| Error::unwritable(path, &error));
+        let mut files = paths.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let mut summary = {
+            let mut outs: Vec<_> = files.iter().map(|new| BufWriter::new(new.file())).collect();
+            let summary = match &mut outs[..] {
+                [train, test] => self.pairs(options, train, test)?,
+                outs => self.pairs(options, &mut outs[0], &mut io::sink())?,
+            };
+            outs.iter_mut().try_for_each(Write::flush).map_err(|error| Error::unwritable(&path, &error))?;
+            summary
         };
         if let Some(datasets) = datasets {
-            writeln!(files.push_mut(Pending::new(&index)?).out, "{datasets:#}").map_err(Error::Io)?;
+            let json = format!("{datasets:#}\n");
+            files.push_mut(open(&index)?).file().write_all(json.as_bytes()).map_err(Error::Io)?;
             paths.push(index);
         }
-        files.into_iter().try_for_each(Pending::finish)?;
+        for (file, path) in files.into_iter().zip(&paths) {
+            file.finish().map_err(|error| Error::unwritable(path, &error))?;
+        }
         summary.files = paths;
         Ok(summary)
     }
@@ -64,34 +72,4 @@ fn dataset_info(index: &Path, files: &[PathBuf]) -> Result<serde_json::Value, Er
         datasets.insert(name.replace('.', "_"), rows::dataset_entry(&file_name));
     }
     Ok(datasets.into())
-}
-
-struct Pending {
-    path: PathBuf,
-    out: BufWriter<NamedTempFile>,
-}
-
-impl Pending {
-    fn new(path: &Path) -> Result<Self, Error> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let create = || {
-            if path.exists() && !path.is_file() {
-                return Err(io::Error::other("it is not an ordinary file"));
-            }
-            fs::create_dir_all(folder)?;
-            // Made as any file is, so that it gets the usual permissions.
-            tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
-        };
-        Ok(Self {
-            path: path.to_owned(),
-            out: BufWriter::new(create().map_err(|error| Error::unwritable(path, &error))?),
-        })
-    }
-
-    fn finish(self) -> Result<(), Error> {
-        let file = self.out.into_inner().map_err(io::IntoInnerError::into_error);
-        file.and_then(|file| Ok(file.persist(&self.path)?))
-            .map(drop)
-            .map_err(|error| Error::unwritable(&self.path, &error))
-    }
 }

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::document::{self, Document, FILE};
 use super::{digest, limits};
 use crate::Error;
-use crate::diagnostic::{Diagnostic, clip};
+use crate::diagnostic::Diagnostic;
 use crate::materials::{self, Input};
+use crate::replace::{Replacement, path_within};
 use crate::store::skills::{NewVersion, Origin, VersionRow};
 use crate::store::{Snapshot, Store};
 use crate::workspace::Files;
@@ -190,22 +191,16 @@ pub fn remove_files<'n>(path: &Path, names: impl IntoIterator<Item = &'n str>) -
 }
 
 pub fn write_file(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    // The name may come from a store that somebody else made.
-    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-        return Err(io::Error::other(format!("`{}` lies outside it", clip(name))));
-    }
-    let path = folder.join(name);
-    let parent = path.parent().unwrap_or(folder);
-    fs::create_dir_all(parent)?;
-    let mut builder = tempfile::Builder::new();
+    let replacement = Replacement::of(&path_within(folder, name)?)?;
+    let mut file = replacement.file();
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if bytes.starts_with(b"#!") {
-        0o777
-    } else {
-        0o666
-    }));
-    let mut file = builder.prefix(".").tempfile_in(parent)?;
+    if bytes.starts_with(b"#!") {
+        use std::os::unix::fs::PermissionsExt;
+        // Whoever may read a script may run it.
+        let mode = file.metadata()?.permissions().mode();
+        file.set_permissions(fs::Permissions::from_mode(mode | (mode & 0o444) >> 2))?;
+    }
     file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(Into::into)
+    file.sync_all()?;
+    replacement.finish()
 }
