@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Draft, Graded, Scope, Stage, now};
+use super::{Draft, Graded, Scope, Stage, Subject, now};
 use crate::engine::{Answers, Opinions, Query};
 use crate::judge::Judge;
 use crate::store::{OpenQuestion, State, StepRow, Store, Unanswered};
@@ -16,6 +16,21 @@ pub struct Attempt<'a> {
     pub scope: &'a Scope,
     pub start: &'a Draft,
     pub current: &'a Draft,
+}
+
+impl Attempt<'_> {
+    fn untouched(self) -> Self {
+        Self { current: self.start, ..self }
+    }
+}
+
+/// The start, under the same answers as the attempt.
+struct Began {
+    /// The least and the most points that it may yet have.
+    least: Number,
+    most: Number,
+    subjects: Vec<Subject>,
+    queries: Vec<(usize, Query)>,
 }
 
 pub struct Appraisal {
@@ -42,11 +57,11 @@ impl Stage {
     }
 
     /// The start's too, since an answer alone must not count as the agent's gain.
-    pub fn queries(&mut self, Attempt { scope, start, current }: Attempt<'_>) -> Vec<Query> {
-        if !self.judged.program().asks_questions() {
+    pub fn queries(&mut self, attempt: Attempt<'_>) -> Vec<Query> {
+        if !self.asks_questions {
             return Vec::new();
         }
-        let [own, earlier] = [current, start].map(|draft| self.grade(scope, start, draft).queries);
+        let [own, earlier] = [attempt, attempt.untouched()].map(|attempt| self.reckon(attempt).0.queries);
         let queries = own
             .into_iter()
             .map(|(_, query)| query)
@@ -70,21 +85,21 @@ impl Stage {
             let mut answers = store.answers(queries.iter().map(|query| query.id))?;
             answers.extend(given);
             self.opinions = Arc::new(Opinions { answers, ..Opinions::default() });
-            began = Some(self.grade(scope, start, start));
+            let (count, subjects) = self.reckon(attempt.untouched());
+            let (least, most) = (count.summary(self, [0; 3]).points, count.at_best(self).points);
+            began = Some(Began { least, most, subjects, queries: count.queries });
         }
         let graded = self.grade(scope, start, current);
         let (points, quality) = graded.at_best.clone();
         // The start's open questions are no 0 either: they are due wherever the gain hangs on them.
         let decisive = began.as_ref().filter(|began| {
             let report = &graded.report;
-            report.verdict() != Verdict::Reject
-                && report.points() <= began.at_best.0
-                && points > began.report.points()
+            report.verdict() != Verdict::Reject && report.points() <= began.most && points > began.least
         });
         let (mut questions, mut seen) = (Vec::new(), HashSet::default());
         let own = graded.queries.iter().map(|(at, query)| (&graded.subjects[*at].0, query.clone()));
         let earlier = decisive.into_iter().flat_map(|began| {
-            began.queries.iter().map(|(at, query)| (&began.subjects[*at].0, of_start(query.clone())))
+            began.queries.iter().map(|(at, query)| (&began.subjects[*at], of_start(query.clone())))
         });
         for (subject, query) in own.chain(earlier) {
             if !self.opinions.answers.contains_key(&query.id) && seen.insert(query.id) {
@@ -99,7 +114,7 @@ impl Stage {
             }
         }
         let unanswered = (!questions.is_empty()).then_some(Unanswered { questions, points, quality });
-        let (baseline, bar) = began.map(|began| (began.report.points(), began.at_best.0)).unzip();
+        let (baseline, bar) = began.map(|began| (began.least, began.most)).unzip();
         Ok(Appraisal { graded, baseline, bar, unanswered })
     }
 }

@@ -52,7 +52,7 @@ impl Stage {
     /// Until anything else is laid. Where there are questions, the start's outcome may change with an answer.
     pub(super) fn keep(&mut self, assessment: Assessment, start: &Draft) {
         let began = assessment.subjects.iter().map(|subject| start.records(subject).to_vec()).collect();
-        self.kept = (!self.judged.program().asks_questions()).then_some(Kept(assessment, began));
+        self.kept = (!self.asks_questions).then_some(Kept(assessment, began));
     }
 
     /// The hitl rules that fired.

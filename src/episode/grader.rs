@@ -8,7 +8,7 @@ use crate::report::Narrator;
 
 /// Holds for as long as the stage is left as it is.
 pub struct Grader<'s> {
-    stage: &'s Stage,
+    pub(super) stage: &'s Stage,
     work: Option<Work>,
 }
 
@@ -40,9 +40,7 @@ impl Grader<'_> {
             }
             self.evaluator().judge(collection, &[row], |_, _| ()).next()
         });
-        let own = own.unwrap_or_default();
-        let kept = fired.iter().filter(|failure| !own.failures.contains(failure));
-        Outcome { failures: own.failures.iter().chain(kept).copied().collect(), ..own }
+        with_fired(own.unwrap_or_default(), fired)
     }
 
     /// Its questions, once its validators and assertions pass.
@@ -74,4 +72,13 @@ impl Grader<'_> {
         Evaluator::new(judged.program(), &judged.judgement.data)
             .with_answers(&opinions.answers, self.work.as_ref())
     }
+}
+
+/// With the hitl rules that keep firing.
+pub fn with_fired(own: Outcome, fired: &[Failure]) -> Outcome {
+    if fired.is_empty() {
+        return own;
+    }
+    let kept = fired.iter().filter(|failure| !own.failures.contains(failure));
+    Outcome { failures: own.failures.iter().chain(kept).copied().collect(), ..own }
 }

@@ -32,6 +32,7 @@ pub struct Stage {
     pub(super) task_prompt: Option<Passage>,
     pub(super) laid: Vec<Subject>,
     pub gate: Gate,
+    pub asks_questions: bool,
 }
 
 impl Stage {
@@ -59,6 +60,7 @@ impl Stage {
             .into());
         }
         Ok(Self {
+            asks_questions: judged.program().asks_questions(),
             own_sources: judged.sources.len(),
             judged,
             covered: HashMap::default(),

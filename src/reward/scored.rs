@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::completion::Malformed;
-use crate::engine::{Failure, Outcome, Query, Tally};
-use crate::episode::{Assessment, Attempt, Stage, Sums, strays};
+use crate::engine::{Failure, Outcome, Query};
+use crate::episode::{Assessment, Attempt, Stage};
 use crate::report::Summary;
 use crate::{Layer, Number, Severity, Verdict};
 
@@ -46,63 +46,26 @@ impl Scored {
 impl Stage {
     /// Words no finding. The `judge` questions that are due go into `queries`, if that is given.
     /// `stand_in` is the outcome of the one subject, where its record was not laid.
-    ///
-    /// INVARIANT: the verdict, the points and the questions are those of [`Self::grade`].
     pub(crate) fn scored(
         &self,
-        Attempt { scope, start, current }: Attempt<'_>,
+        attempt: Attempt<'_>,
         assessment: &Assessment,
-        mut stand_in: Option<Outcome>,
-        mut queries: Option<&mut Vec<Query>>,
+        stand_in: Option<Outcome>,
+        queries: Option<&mut Vec<Query>>,
     ) -> Scored {
-        let (workspace, subjects) = (self.workspace(), &assessment.subjects);
-        let empty = scope.open.iter().filter(|id| {
-            !workspace.feeds[**id].optional
-                && !subjects.iter().any(|subject| subject.collection == **id)
-                && !current.keyless.iter().any(|(own, _)| own == *id)
-        });
-        let trespasses = subjects.iter().any(|subject| {
-            current
-                .version(subject)
-                .is_some_and(|record| !scope.trespasses(start.records(subject), record).is_empty())
-        });
-        let is_at_fault = trespasses
-            || !assessment.harm.is_empty()
-            || !current.problems.is_empty()
-            || empty.clone().next().is_some()
-            || strays(scope, subjects, current).next().is_some();
-        let failures = self.judged.judgement.failures.iter().map(|failure| failure.severity);
-        let outside = Verdict::of(failures.chain(is_at_fault.then_some(Severity::Error)));
-
         let only_asks_a_person = |failure: &Failure| match failure.severity {
-            Severity::Review => workspace.program.rules[failure.rule()].layer == Layer::Hitl,
+            Severity::Review => self.workspace().program.rules[failure.rule()].layer == Layer::Hitl,
             severity => severity == Severity::Warning,
         };
-        let (grader, mut sums, mut is_clear, mut is_judged) =
-            (self.grader(), Sums::new(self, scope), true, false);
-        let mut count = |collection, outcome: &Outcome, is_starting| {
+        let (outside, mut is_clear, mut is_judged) = (self.outside(attempt, assessment), true, false);
+        let count = self.grader().count(attempt, assessment, &outside, stand_in, |_, outcome, _| {
             is_clear &= outcome.failures.iter().all(only_asks_a_person);
             is_judged |= outcome.judged;
-            let open = scope.open.iter().position(|open| *open == collection);
-            sums.add(Tally::counter(&workspace.program, collection)(outcome), open, is_starting);
-        };
-        for (subject, fired) in subjects.iter().zip(&assessment.fired) {
-            let outcome = match stand_in.take() {
-                Some(own) => Outcome {
-                    failures: own.failures.into_iter().chain(fired.iter().copied()).collect(),
-                    ..own
-                },
-                None => grader.outcome(subject, fired),
-            };
-            count(subject.collection, &outcome, !start.records(subject).is_empty());
-            if let Some(queries) = queries.as_mut().filter(|_| outside != Verdict::Reject) {
-                queries.extend(grader.queries(subject, &outcome));
-            }
+        });
+        let Summary { verdict, points, max_points, tally, .. } = count.summary(self, [0; 3]);
+        if let Some(queries) = queries {
+            queries.extend(count.queries.into_iter().map(|(_, query)| query));
         }
-        let keyless = current.keyless.iter().map(|(id, _)| id).filter(|id| scope.open.contains(id));
-        keyless.chain(empty).for_each(|id| count(*id, &Outcome::default(), false));
-
-        let Summary { verdict, points, max_points, tally, .. } = sums.summary(self, outside, [0; 3]);
         let earns = (is_judged || tally.subjects() == 0) && max_points > Number::ZERO;
         Scored {
             reward: if earns { float(&points) / float(&max_points) } else { 0.0 },
