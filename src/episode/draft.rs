@@ -84,7 +84,10 @@ impl Draft {
 
     /// The file of the subject's first record.
     pub fn source(&self, subject: &Subject) -> Option<&Source> {
-        let id = self.records(subject).first()?.origin()?.0.source;
+        self.source_with(self.records(subject).first()?.origin()?.0.source)
+    }
+
+    pub fn source_with(&self, id: SourceId) -> Option<&Source> {
         self.sources.get(id.checked_sub(self.first_source)?).map(Arc::as_ref)
     }
 

@@ -10,6 +10,7 @@ mod gate;
 mod grader;
 mod history;
 mod journal;
+mod known;
 mod merit;
 mod render;
 mod scope;
@@ -35,7 +36,7 @@ pub use merit::merit;
 pub use scope::Scope;
 pub use stage::{Stage, Stages};
 pub use start::{Opening, Started};
-pub use starting::check_writable;
+pub use starting::StartFolder;
 pub use step::{Ending, Step, still_open};
 pub use verdict::Graded;
 
@@ -74,6 +75,7 @@ pub struct Environment {
     pub(crate) offering: crate::skills::Offering,
     store: Option<Store>,
     stages: Stages,
+    known: known::Known,
     /// What the last step needed of its episode, which never changes.
     recent: Option<step::Recent>,
 }
@@ -90,6 +92,7 @@ impl Environment {
             offering: Default::default(),
             store: None,
             stages: Stages::default(),
+            known: known::Known::default(),
             recent: None,
         }
     }

@@ -7,9 +7,9 @@ use blake3::Hash;
 use foldhash::{HashMap, HashSet};
 
 use super::assessment::Kept;
-use super::{Draft, Gate, Subject};
+use super::{Draft, Gate, StartFolder, Subject};
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Before, Edit, Opinions, Passage, Row, Tracking};
+use crate::engine::{Before, Edit, Opinions, Passage, Row, Table, Tracking};
 use crate::facts::{Date, Flaw, Key, Record, SourceId};
 use crate::policy::CollectionId;
 use crate::report::Judged;
@@ -33,6 +33,9 @@ pub struct Stage {
     pub(super) laid: Vec<Subject>,
     pub gate: Gate,
     pub asks_questions: bool,
+    /// The first record without a key, of each collection that has one.
+    pub(super) keyless: Vec<(CollectionId, Record)>,
+    pub(super) last_start: Option<Arc<StartFolder>>,
 }
 
 impl Stage {
@@ -59,7 +62,14 @@ impl Stage {
             )
             .into());
         }
+        let keyless = |(id, table): (CollectionId, &Table)| {
+            let unsound = (0..table.len() as Row).filter(|row| !table.is_sound(*row));
+            let is_keyless = |record: &&Record| judged.program().collections[id].key_of(record).is_none();
+            Some((id, unsound.map(|row| table.record(row)).find(is_keyless)?.clone()))
+        };
         Ok(Self {
+            keyless: judged.judgement.data.tables.iter().enumerate().filter_map(keyless).collect(),
+            last_start: None,
             asks_questions: judged.program().asks_questions(),
             own_sources: judged.sources.len(),
             judged,

@@ -11,6 +11,7 @@ use super::{Attempt, Environment, Scope, Stage, check_name, episode_folder, open
 use crate::diagnostic::{Diagnostic, one_line};
 use crate::materials::Bytes;
 use crate::policy::CollectionId;
+use crate::replace::create_files;
 use crate::store::{EpisodeId, NewEpisode, NewStep, Snapshot, Store};
 use crate::workspace::{Definitions, Files, OUTPUTS};
 use crate::{Date, Error, Report, Task, Workspace, ledger, skills, templates};
@@ -56,8 +57,7 @@ impl Environment {
             return self.open_node(run, node, agent);
         }
         let (workspace, today) = (self.workspace()?, self.today());
-        let task = find_task(workspace.0.tasks()?, task)?;
-        let snapshot = Snapshot::new(workspace.0.capture_for(&task)?);
+        let (task, snapshot) = self.known.task(&workspace.0, task)?;
         let opening = Opening { task, agent, today, snapshot, start: None, handouts: Files::new() };
         self.open(&workspace, opening, |_, _| Ok(()))
     }
@@ -75,8 +75,7 @@ impl Environment {
         let stage = self.stages.get(snapshot.digest(), today, || Ok(snapshot.files.clone()))?;
         let scope = Scope::new(&stage.workspace().program, &task)?;
 
-        let folder =
-            || task.start.as_ref().map(|folder| workspace.0.capture_outputs(&self.folder.join(folder)));
+        let folder = || task.start.as_ref().map(|folder| self.known.start(&workspace.0, folder));
         let folder = start.map(Ok).or_else(folder).or(task.blank.then(|| Ok(Files::new())));
         let (outputs, start) = stage.starting_outputs(&scope, folder.transpose()?)?;
         let store = opened(&mut self.store, &self.state)?;
@@ -195,12 +194,6 @@ impl Part {
     }
 }
 
-fn find_task(mut tasks: Vec<Task>, id: &str) -> Result<Task, Diagnostic> {
-    let position = tasks.iter().position(|task| task.id == id);
-    let position = position.ok_or_else(|| Task::unknown(id, tasks.iter().map(|task| &task.id)))?;
-    Ok(tasks.swap_remove(position))
-}
-
 fn write_folder<'f>(
     folder: &Path,
     files: impl Iterator<Item = (&'f String, &'f Bytes)>,
@@ -211,10 +204,6 @@ fn write_folder<'f>(
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder.join(OUTPUTS))?;
-    for (name, bytes) in files {
-        let path = folder.join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(path, &**bytes)?;
-    }
+    create_files(folder, files)?;
     fs::write(folder.join("BRIEF.md"), format!("{brief}\n"))
 }

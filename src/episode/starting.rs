@@ -3,62 +3,101 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::{Draft, Scope, Stage, Subject};
 use crate::diagnostic::{Diagnostic, clip};
-use crate::facts::Record;
+use crate::facts::{Key, Record};
 use crate::materials::{self, Format};
 use crate::policy::CollectionId;
 use crate::workspace::{Definitions, Files};
 
+/// The records that tasks start from, read once for all of them.
+pub struct StartFolder {
+    files: Files,
+    whole: Draft,
+    /// Positions in the draft's keys.
+    positions: HashMap<(CollectionId, Key), usize>,
+}
+
+impl StartFolder {
+    /// What it holds of a scope, in the order of its files.
+    pub fn records_of(&self, scope: &Scope) -> Draft {
+        let keys = &self.whole.keys;
+        let mut wanted: Vec<_> =
+            scope.named.iter().filter_map(|subject| self.positions.get(&subject.id()).copied()).collect();
+        for collection in &scope.open {
+            wanted.extend((0..keys.len()).filter(|at| keys[*at].0.collection == *collection));
+        }
+        wanted.sort_unstable();
+        let mut draft = Draft::default();
+        for (subject, source) in wanted.into_iter().map(|at| &keys[at]) {
+            for record in self.whole.records(subject) {
+                draft.add(Ok(Subject::clone(subject)), record.clone(), source);
+            }
+        }
+        draft
+    }
+}
+
 impl Stage {
+    pub fn start_folder(&mut self, files: Files) -> Result<Arc<StartFolder>, Diagnostic> {
+        if let Some(last) = self.last_start.as_ref().filter(|last| last.files == files) {
+            return Ok(Arc::clone(last));
+        }
+        let whole = self.read(files.clone());
+        if let Some(file) = whole.problems.iter().find(|file| !file.problem.is_empty_file()) {
+            let own = file.source.and_then(|id| whole.source_with(id)).map_or("", |source| &source.name);
+            let message =
+                format!("the task's `start` has a `{own}` that cannot be read: {}", file.problem.message);
+            return Err(Diagnostic::error("task", message));
+        }
+        let positions = whole.keys.iter().enumerate().map(|(at, (subject, _))| (subject.id(), at)).collect();
+        Ok(Arc::clone(self.last_start.insert(Arc::new(StartFolder { files, whole, positions }))))
+    }
+
     /// The subjects in `folder`, or else in the snapshot's own outputs: as files, and as those read.
     pub fn starting_outputs(
         &mut self,
         scope: &Scope,
         folder: Option<Files>,
     ) -> Result<(Files, Draft), Diagnostic> {
-        scope.collections().into_iter().try_for_each(|id| check_writable(self.workspace(), id))?;
-        let is_own = folder.is_none();
-        let whole = match folder {
-            Some(files) => self.read(files),
-            None => self.own_records(scope),
-        };
-        if let Some(file) = whole.problems.iter().find(|file| !file.problem.is_empty_file()) {
-            let message = format!("the task's `start` cannot be read: {}", file.problem.message);
-            return Err(Diagnostic::error("task", message));
-        }
-        self.check_keyed(scope, &whole, is_own)?;
-        let outputs = cut_down(self, scope, &whole)?;
+        let folder = folder.map(|files| self.start_folder(files)).transpose()?;
+        self.check_start(scope, folder.as_deref())?;
+        let given = folder.map_or_else(|| self.own_records(scope), |folder| folder.records_of(scope));
+        let outputs = cut_down(self, scope, &given)?;
         let start = self.read(outputs.clone());
-        check_faithful(&whole, &start)?;
+        check_faithful(&given, &start)?;
         Ok((outputs, start))
     }
 
-    /// A record without a key cannot be copied, and may be the very one that the task is about.
-    fn check_keyed(&mut self, scope: &Scope, whole: &Draft, is_own: bool) -> Result<(), Diagnostic> {
-        let absent = scope.named.iter().filter(|subject| whole.records(subject).is_empty());
-        let in_doubt: BTreeSet<_> =
-            absent.map(|subject| subject.collection).chain(scope.open.iter().copied()).collect();
-        self.show(whole, Vec::new());
-        for collection in in_doubt {
-            let (definition, table) = (
-                &self.workspace().program.collections[collection],
-                &self.judged.judgement.data.tables[collection],
-            );
-            let rows = (0..table.len() as u32)
-                .filter(|row| is_own && !table.is_sound(*row) && !table.is_vacant(*row));
-            let own = rows.map(|row| table.record(row)).filter(|record| definition.key_of(record).is_none());
-            let given = whole.keyless.iter().filter(|(own, _)| *own == collection).map(|(_, record)| record);
-            let Some(record) = given.chain(own).next() else { continue };
-            let place = record
-                .origin()
-                .and_then(|(origin, _)| self.judged.sources[origin.source].place_in(record, "", false));
-            let place = place.map_or_else(|| definition.name.clone(), |place| place.location.to_string());
-            let message = format!("the starting record at `{place}` has no key, so it would be left out");
-            let help = "give it a key where the task starts from, or remove it".to_owned();
-            return Err(Diagnostic::error("task", message).with_help(help));
-        }
-        Ok(())
+    /// Refuses a task that cannot start from `folder`, or with none from the snapshot's own outputs.
+    pub fn check_start(&mut self, scope: &Scope, folder: Option<&StartFolder>) -> Result<(), Diagnostic> {
+        scope.collections().into_iter().try_for_each(|id| check_writable(self.workspace(), id))?;
+        // A record without a key cannot be copied, and may be the very one that the task is about.
+        let is_absent = |subject: &Subject| match folder {
+            Some(folder) => folder.whole.records(subject).is_empty(),
+            None => self.original(subject).is_empty(),
+        };
+        let is_in_doubt = |collection: &CollectionId| {
+            scope.open.contains(collection)
+                || scope.named.iter().any(|subject| subject.collection == *collection && is_absent(subject))
+        };
+        let keyless = folder.map_or(&self.keyless, |folder| &folder.whole.keyless);
+        let mut firsts = keyless.chunk_by(|a, b| a.0 == b.0).map(|run| &run[0]);
+        let Some((collection, record)) = firsts.find(|(collection, _)| is_in_doubt(collection)).cloned()
+        else {
+            return Ok(());
+        };
+        folder.inspect(|folder| self.show(&folder.whole, Vec::new()));
+        let place = record
+            .origin()
+            .and_then(|(origin, _)| self.judged.sources[origin.source].place_in(&record, "", false));
+        let name = &self.workspace().program.collections[collection].name;
+        let place = place.map_or_else(|| name.clone(), |place| place.location.to_string());
+        let message = format!("the starting record at `{place}` has no key, so it would be left out");
+        let help = "give it a key where the task starts from, or remove it".to_owned();
+        Err(Diagnostic::error("task", message).with_help(help))
     }
 
     /// What the snapshot's outputs hold of the scope.
@@ -88,7 +127,7 @@ impl Stage {
 }
 
 /// Work that could never be applied is refused before it is done.
-pub fn check_writable(workspace: &Definitions, collection: CollectionId) -> Result<(), Diagnostic> {
+fn check_writable(workspace: &Definitions, collection: CollectionId) -> Result<(), Diagnostic> {
     let feed = &workspace.feeds[collection];
     if feed.mapping.is_document || !materials::is_office_file(&feed.pattern.text()) {
         return Ok(());
@@ -101,9 +140,9 @@ pub fn check_writable(workspace: &Definitions, collection: CollectionId) -> Resu
     Err(Diagnostic::error("task", message).with_help(help.to_owned()))
 }
 
-/// The files of `whole` with only the subjects in them. A collection's one file is there even if empty,
+/// The subjects' starting records, each in a file named as its own is. A collection's one file is there even if empty,
 /// unless it is a document, which is copied as it is.
-fn cut_down(stage: &Stage, scope: &Scope, whole: &Draft) -> Result<Files, Diagnostic> {
+fn cut_down(stage: &Stage, scope: &Scope, given: &Draft) -> Result<Files, Diagnostic> {
     let (workspace, mut files) = (stage.workspace(), Files::new());
     let mut parts: BTreeMap<(String, CollectionId), Vec<Record>> = BTreeMap::new();
     for collection in scope.collections() {
@@ -112,15 +151,13 @@ fn cut_down(stage: &Stage, scope: &Scope, whole: &Draft) -> Result<Files, Diagno
             parts.insert((feed.pattern.text(), collection), Vec::new());
         }
     }
-    let wanted: foldhash::HashSet<_> =
-        scope.subjects(whole, whole, |_| false).iter().map(Subject::id).collect();
-    for (subject, source) in whole.keys.iter().filter(|(subject, _)| wanted.contains(&subject.id())) {
+    for (subject, source) in &given.keys {
         match source.document_bytes().filter(|_| workspace.feeds[subject.collection].mapping.is_document) {
             Some(bytes) => _ = files.insert(source.name.clone(), Arc::clone(bytes)),
             None => parts
                 .entry((source.name.clone(), subject.collection))
                 .or_default()
-                .extend_from_slice(whole.records(subject)),
+                .extend_from_slice(given.records(subject)),
         }
     }
     let documents: BTreeSet<_> = files.keys().cloned().collect();
@@ -138,10 +175,10 @@ fn cut_down(stage: &Stage, scope: &Scope, whole: &Draft) -> Result<Files, Diagno
 }
 
 /// A value that could not be read cannot be copied, and must not come out as a harmless null.
-fn check_faithful(whole: &Draft, start: &Draft) -> Result<(), Diagnostic> {
+fn check_faithful(given: &Draft, start: &Draft) -> Result<(), Diagnostic> {
     for (subject, source) in &start.keys {
         let copied: Vec<_> = start.records(subject).iter().flat_map(Record::flaws).collect();
-        let mut flaws = whole.records(subject).iter().flat_map(Record::flaws);
+        let mut flaws = given.records(subject).iter().flat_map(Record::flaws);
         if let Some(lost) = flaws.find(|flaw| copied.iter().all(|copy| copy.pointer != flaw.pointer)) {
             let (key, pointer) = (clip(&subject.name), clip(&lost.pointer));
             let message =

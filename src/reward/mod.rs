@@ -17,7 +17,6 @@ mod panel;
 mod prompt;
 mod scored;
 mod scorer;
-mod start;
 mod worker;
 
 pub use crate::episode::Answered;

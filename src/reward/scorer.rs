@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
 use super::panel::{Heard, Panel};
-use super::start::{Start, StartFolder};
 use super::worker::{Job, Setting, Worker};
 use super::{Scored, limits};
-use crate::diagnostic::{Diagnostic, clip, did_you_mean};
+use crate::diagnostic::Diagnostic;
 use crate::engine::Query;
-use crate::episode::{Scope, check_writable};
+use crate::episode::Scope;
 use crate::judge::Judge;
 use crate::parallel::lock;
 use crate::workspace::{Files, local_date};
@@ -47,28 +46,22 @@ impl Scorer {
     /// Like [`Self::new`], on another day.
     pub fn on(workspace: &Workspace, today: Date) -> Result<Self, Error> {
         let (tasks, files) = (workspace.0.tasks()?, workspace.0.capture()?);
-        let worker = Worker::new(files.clone(), today, None)?;
-        let mut folders = BTreeMap::new();
-        for name in tasks.iter().filter_map(|task| task.start.as_deref()) {
-            if !folders.contains_key(name) {
-                folders
-                    .insert(name, StartFolder::read(&worker.stage, name, workspace.0.capture_start(name)?)?);
+        let mut worker = Worker::new(files.clone(), today, None)?;
+        let (stage, mut folders, mut settings) = (&mut worker.stage, BTreeMap::new(), Vec::new());
+        let blank = stage.start_folder(Files::new())?;
+        for (id, task) in tasks.iter().enumerate() {
+            if let Some(name) = task.start.as_deref().filter(|name| !folders.contains_key(name)) {
+                folders.insert(name, stage.start_folder(workspace.0.capture_start(name, &Files::new())?)?);
             }
+            let start = task.start.as_deref().map(|name| &folders[name]).or(task.blank.then_some(&blank));
+            let (start, scope) = (start.cloned(), Scope::new(&stage.workspace().program, task)?);
+            stage.check_start(&scope, start.as_deref())?;
+            settings.push(Setting { id, scope, start, has_criteria: !task.criteria.is_empty() });
         }
-        let setting = |(id, task): (usize, &Task)| {
-            let start = match task.start.as_deref().and_then(|name| folders.get(name)) {
-                Some(folder) => Start::Folder(Arc::clone(folder)),
-                None if task.blank => Start::Blank,
-                None => Start::Outputs,
-            };
-            let scope = Scope::new(&worker.stage.workspace().program, task)?;
-            scope.collections().into_iter().try_for_each(|id| check_writable(&workspace.0, id))?;
-            Ok(Setting { id, scope, start, has_criteria: !task.criteria.is_empty() })
-        };
         let bytes: usize = files.values().map(|bytes| bytes.len()).sum();
         Ok(Self {
             workspace: workspace.clone(),
-            settings: tasks.iter().enumerate().map(setting).collect::<Result<_, Diagnostic>>()?,
+            settings,
             positions: tasks.iter().map(|task| task.id.clone()).zip(0..).collect(),
             panel: None,
             threads: (limits::HELD_BYTES / bytes.max(1)).clamp(1, limits::THREADS),
@@ -176,17 +169,15 @@ impl Scorer {
                 work();
             }),
         }
-        for done in results.into_inner().unwrap_or_else(PoisonError::into_inner) {
+        for done in lock(&results).drain(..) {
             done?.into_iter().for_each(|(at, scored, queries)| take(at, scored, queries));
         }
         Ok(())
     }
 
     fn setting(&self, task: &str) -> Result<&Setting, Diagnostic> {
-        self.positions.get(task).map(|id| &self.settings[*id]).ok_or_else(|| {
-            Diagnostic::error("unknown_task", format!("there is no task `{}`", clip(task)))
-                .with_help(did_you_mean(task, self.tasks.iter().map(|task| &task.id)))
-        })
+        let unknown = || Task::unknown(task, self.tasks.iter().map(|task| &task.id));
+        self.positions.get(task).map(|id| &self.settings[*id]).ok_or_else(unknown)
     }
 
     /// The worker that this thread holds if it suits the task, or else an idle one that does, or a new one.

@@ -1,9 +1,10 @@
 //! Judges one completion after another, on a stage of its own.
 
-use super::start::Start;
+use std::sync::Arc;
+
 use super::{Answer, Scored, files};
 use crate::engine::{Outcome, Query, StandIn};
-use crate::episode::{Assessment, Attempt, Draft, Scope, Stage};
+use crate::episode::{Assessment, Attempt, Draft, Scope, Stage, StartFolder};
 use crate::workspace::Files;
 use crate::{Date, Error};
 
@@ -12,7 +13,8 @@ pub struct Setting {
     /// Its position among the scorer's tasks.
     pub id: usize,
     pub scope: Scope,
-    pub start: Start,
+    /// `None` where it starts from the workspace's own outputs.
+    pub start: Option<Arc<StartFolder>>,
     /// The task's own criteria are compiled into its stage, which then suits no other task.
     pub has_criteria: bool,
 }
@@ -59,9 +61,8 @@ impl Worker {
     pub fn start(&mut self, setting: &Setting) -> Draft {
         self.set = None;
         match &setting.start {
-            Start::Outputs => self.stage.own_records(&setting.scope),
-            Start::Folder(folder) => folder.cut_down(&setting.scope),
-            Start::Blank => Draft::default(),
+            Some(folder) => folder.records_of(&setting.scope),
+            None => self.stage.own_records(&setting.scope),
         }
     }
 

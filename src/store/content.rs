@@ -1,11 +1,14 @@
 //! Sets of files, kept once by their content.
 
+use std::sync::Arc;
+
 use blake3::Hash;
 use fastcdc::v2020::FastCDC;
 use rusqlite::{OptionalExtension, params};
 
 use super::{Store, damaged};
 use crate::Error;
+use crate::materials::Bytes;
 use crate::workspace::{self, Files};
 
 pub type SnapshotId = i64;
@@ -13,6 +16,7 @@ pub type SnapshotId = i64;
 /// The least, usual and greatest size of a chunk.
 const CHUNK: (usize, usize, usize) = (16 << 10, 64 << 10, 256 << 10);
 
+#[derive(Clone, Default)]
 pub struct Snapshot {
     pub files: Files,
     /// In the order of the files.
@@ -21,8 +25,18 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn new(files: Files) -> Self {
-        let digests = files.values().map(|bytes| blake3::hash(bytes)).collect();
-        Self { files, digests }
+        Self::default().followed_by(files)
+    }
+
+    /// A snapshot of `files`, which hashes none that shares its bytes with this one's.
+    pub fn followed_by(&self, files: Files) -> Self {
+        let mut known = self.files.iter().zip(&self.digests).peekable();
+        let digest = |(name, bytes): (&String, &Bytes)| {
+            while known.next_if(|((own, _), _)| *own < name).is_some() {}
+            let same = known.peek().filter(|((_, own), _)| Arc::ptr_eq(own, bytes));
+            same.map_or_else(|| blake3::hash(bytes), |(_, digest)| **digest)
+        };
+        Self { digests: files.iter().map(digest).collect(), files }
     }
 
     pub fn digest(&self) -> Hash {

@@ -145,7 +145,7 @@ impl Folder {
     }
 
     /// The wanted files under `folder`. Hidden files and Office's lock files are left out.
-    fn walk(
+    pub(super) fn walk(
         &self,
         folder: &str,
         depth: usize,
@@ -215,12 +215,9 @@ impl Folder {
     ) -> Vec<SourceFile> {
         let mut files = Vec::new();
         for name in diagnostics.keep(self.walk(folder, usize::MAX, |_| true)).unwrap_or_default() {
-            let ends_in = |extension: &&str| {
-                name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(extension))
-            };
-            if extensions.iter().any(ends_in) {
+            if has_extension(&name, extensions) {
                 files.extend(diagnostics.keep(materials::decode_definition(&self.input(&name), name)));
-            } else if !ends_in(&"md") {
+            } else if !has_extension(&name, &["md"]) {
                 let help = format!("only `.{}` files are read there", extensions.join("`, `."));
                 diagnostics.push(
                     Diagnostic::warning("ignored_file", format!("`{name}` is ignored")).with_help(help),
@@ -229,6 +226,10 @@ impl Folder {
         }
         files
     }
+}
+
+pub(super) fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, own)| extensions.iter().any(|each| own.eq_ignore_ascii_case(each)))
 }
 
 fn slashed(path: &Path) -> String {

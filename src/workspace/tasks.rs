@@ -11,10 +11,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub use criteria::Criterion;
 
-use super::{Definitions, Pattern, settings};
+use super::{Definitions, Folder, Pattern, settings};
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, clip, did_you_mean};
 use crate::facts::{Content, Kind, Number, ShapeId, Tree, pointer};
 use crate::{Error, Layer, materials};
+
+pub(super) const FOLDER: &str = "tasks";
+pub(super) const EXTENSIONS: &[&str] = &["yaml", "yml", "json", "jsonl"];
 
 /// One unit of work, from which any number of episodes may start.
 #[derive(Clone, Debug, Deserialize, Serialize, Validate)]
@@ -144,9 +147,14 @@ impl<'de> Deserialize<'de> for Subjects {
 impl Definitions {
     /// Every task, in the order of their files, with all their mistakes reported at once.
     pub fn tasks(&self) -> Result<Vec<Task>, Error> {
+        self.tasks_in(&self.folder)
+    }
+
+    /// The same, from the `tasks/` of another folder.
+    pub fn tasks_in(&self, folder: &Folder) -> Result<Vec<Task>, Error> {
         let mut diagnostics = Diagnostics::default();
         let (mut tasks, mut places) = (Vec::new(), BTreeMap::new());
-        for file in &self.folder.read_all("tasks", &["yaml", "yml", "json", "jsonl"], &mut diagnostics) {
+        for file in &folder.read_all(FOLDER, EXTENSIONS, &mut diagnostics) {
             let Some(mut tree) = materials::parse_definition(file, &mut diagnostics) else { continue };
             if let Content::List(tasks) = &mut tree.content {
                 tasks.iter_mut().for_each(criteria::translate);

@@ -12,7 +12,7 @@ use crate::engine::Passage;
 use crate::facts::{Content, Member, Number, Tree};
 use crate::materials::Bytes;
 use crate::policy::MOST_POINTS;
-use crate::workspace::{Definitions, Files, Task, Workspace};
+use crate::workspace::{Files, Task, Workspace};
 
 /// In a snapshot, the task whose criteria join the policy.
 const FILE: &str = ".task.json";
@@ -115,15 +115,6 @@ pub fn translate(task: &mut Tree<'_>) {
 fn drop_notes(criterion: &mut Tree<'_>) {
     if let Content::Map(members) = &mut criterion.content {
         members.retain(|member| ["criterion", "points", "score"].contains(&&*member.name));
-    }
-}
-
-impl Definitions {
-    /// All that judges an episode of this task.
-    pub fn capture_for(&self, task: &Task) -> Result<Files, Diagnostic> {
-        let mut files = self.capture()?;
-        files.extend(task.criteria_file());
-        Ok(files)
     }
 }
 

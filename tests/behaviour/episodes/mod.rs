@@ -5,6 +5,7 @@ mod cheats;
 #[cfg(all(feature = "cli", unix))]
 mod durability;
 mod pairs;
+mod starts;
 mod steps;
 
 use iwe::{Environment, Started, Step};
