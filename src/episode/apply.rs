@@ -4,18 +4,19 @@ mod difference;
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Draft, Environment, Scope, Stage, Subject, find_episode, journal, new_errors, now, opened};
+use super::{Draft, Environment, Scope, Stage, Subject, find_episode, new_errors, now, opened};
 use crate::diagnostic::{Diagnostic, Severity, listing};
 use crate::facts::{Key, Record};
 use crate::materials::{Bytes, Source};
 use crate::policy::CollectionId;
 use crate::report::{Lead, Narrator};
-use crate::store::{Snapshot, State, damaged};
-use crate::workspace::{Definitions, Files, MANIFEST};
+use crate::store::{State, damaged};
+use crate::workspace::{Definitions, Files, MANIFEST, replace_outputs};
 use crate::{Error, materials};
 
 /// What [`Environment::apply`] wrote.
@@ -80,16 +81,14 @@ fn refusal(message: String, help: &str) -> Error {
 }
 
 impl Environment {
-    /// A lock that lasts until it is dropped. Any apply that was cut short is finished first.
+    /// A lock that lasts until it is dropped.
     pub(crate) fn turn_to_apply(&self) -> Result<File, Error> {
         // The manifest stands for the workspace, so that those who apply take turns whatever their store.
         let turn =
             File::open(self.folder.join(MANIFEST)).and_then(|manifest| manifest.lock().map(|()| manifest));
-        let turn = turn.map_err(|error| {
+        turn.map_err(|error| {
             self.workspace().err().unwrap_or_else(|| Error::unwritable(&self.folder, &error))
-        })?;
-        journal::finish(&self.folder).map_err(|error| Error::unwritable(&self.folder, &error))?;
-        Ok(turn)
+        })
     }
 
     /// Writes an accepted episode's subjects into `outputs/`, and leaves all else there as it was.
@@ -127,7 +126,7 @@ impl Environment {
             Ok((episode, origin, start, frozen))
         })?;
 
-        let (present, today) = (Snapshot::new(self.workspace()?.0.capture()?), self.today());
+        let (present, today) = (self.known.snapshot(&self.workspace()?.0)?, self.today());
         let stage = self.stages.get(present.digest(), today, || Ok(present.files.clone()))?;
         let (start, frozen) = (stage.read(start), stage.read(frozen));
         let mut subjects =
@@ -144,20 +143,27 @@ impl Environment {
                 || original(stage, subject)
                     != version(stage, subject, frozen.records(subject), frozen.source(subject))
         });
-        check_unchanged(stage, &subjects, &origin)?;
-        check_harmless(stage, &subjects, &frozen)?;
-
-        let changed = spliced(stage, &present.files, &subjects, &frozen)?;
-        journal::replace(&self.folder, &present.files, &changed)
-            .map_err(|error| Error::unwritable(&self.folder, &error))?;
+        let files = write(&self.folder, stage, &present.files, &subjects, &origin, &frozen)?;
         // Were this cut short, applying again would find nothing left to write, and come here.
         opened(&mut self.store, &self.state)?.write(|store| store.mark_applied(episode.id, &now()))?;
-        Ok(Applied {
-            episode: episode.id.to_string(),
-            files: changed.into_keys().collect(),
-            records: subjects.len(),
-        })
+        Ok(Applied { episode: episode.id.to_string(), files, records: subjects.len() })
     }
+}
+
+/// Gives the subjects their records in `draft`, if they are still as in `origin`. Gives the files that changed.
+fn write(
+    root: &Path,
+    stage: &mut Stage,
+    present: &Files,
+    subjects: &[Subject],
+    origin: &Origin,
+    draft: &Draft,
+) -> Result<Vec<String>, Error> {
+    check_unchanged(stage, subjects, origin)?;
+    check_harmless(stage, subjects, draft)?;
+    let changed = spliced(stage, present, subjects, draft)?;
+    replace_outputs(root, present, &changed).map_err(|error| Error::unwritable(root, &error))?;
+    Ok(changed.into_keys().collect())
 }
 
 fn check_unchanged(stage: &Stage, subjects: &[Subject], origin: &Origin) -> Result<(), Error> {

@@ -9,7 +9,6 @@ mod draft;
 mod gate;
 mod grader;
 mod history;
-mod journal;
 mod known;
 mod merit;
 mod render;

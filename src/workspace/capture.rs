@@ -42,6 +42,7 @@ impl Definitions {
             [manifest::FILE].into_iter().chain(self.framework_files.iter().map(|file| file.name.as_str()));
         let mut files =
             self.capture_named(definitions.chain(self.policy_files.iter().map(String::as_str)))?;
+        let _hold = self.folder.hold_finished()?;
         for feed in &self.feeds {
             take(&self.folder, &feed.pattern, "", known, &mut files)?;
         }
@@ -65,6 +66,8 @@ impl Definitions {
     pub fn capture_start(&self, folder: &str, known: &Files) -> Result<Files, Diagnostic> {
         match &self.folder {
             Folder::Disk(root) => {
+                // It may be `outputs/` itself.
+                let _hold = self.folder.hold_finished()?;
                 self.outputs_in(&Folder::open(&root.join(folder))?, known)
             }
             Folder::Held(files) => {

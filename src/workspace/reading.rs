@@ -68,6 +68,7 @@ pub fn collect(
     inputs: Inputs,
     condenser: Option<&Condenser<'_>>,
 ) -> Result<Collected, Error> {
+    let _hold = inputs.outputs.is_none().then(|| workspace.folder.hold()).transpose()?;
     let jobs = plan(workspace, inputs)?;
     let mut bytes = jobs.iter().map(|job| match &job.input {
         Input::File(file) if materials::is_packed(&job.name) => PACKING * file.len(),

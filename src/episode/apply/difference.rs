@@ -1,8 +1,8 @@
 //! Writes into the workspace's outputs what tells one version of them from another.
 
-use super::{Origin, check_harmless, check_unchanged, origin_of, spliced};
-use crate::episode::{Stage, Subject, journal};
-use crate::store::{Snapshot, damaged};
+use super::{Origin, origin_of, write};
+use crate::episode::{Stage, Subject};
+use crate::store::damaged;
 use crate::workspace::{Files, is_output};
 use crate::{Date, Environment, Error};
 
@@ -14,7 +14,7 @@ impl Environment {
         after: Files,
         today: Date,
     ) -> Result<(Vec<String>, usize), Error> {
-        let present = Snapshot::new(self.workspace()?.0.capture()?);
+        let present = self.known.snapshot(&self.workspace()?.0)?;
         let stage = self.stages.get(present.digest(), today, || Ok(present.files.clone()))?;
         let (old, new) = (stage.read(before.clone()), stage.read(after.clone()));
         // A record may be taken out of its file, but no file is deleted.
@@ -33,12 +33,7 @@ impl Environment {
             let [was, wanted, is] = [&was, &wanted, &is].map(|own| own.get(collection)?.get(&subject.name));
             wanted != was && wanted != is
         });
-        check_unchanged(stage, &subjects, &was)?;
-        check_harmless(stage, &subjects, &new)?;
-        let changed = spliced(stage, &present.files, &subjects, &new)?;
-        journal::replace(&self.folder, &present.files, &changed)
-            .map_err(|error| Error::unwritable(&self.folder, &error))?;
-        Ok((changed.into_keys().collect(), subjects.len()))
+        Ok((write(&self.folder, stage, &present.files, &subjects, &was, &new)?, subjects.len()))
     }
 }
 

@@ -4,6 +4,8 @@ mod apply;
 mod cheats;
 #[cfg(all(feature = "cli", unix))]
 mod durability;
+#[cfg(unix)]
+mod interrupted;
 mod pairs;
 mod starts;
 mod steps;
