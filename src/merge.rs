@@ -1,16 +1,14 @@
 //! Joins another store's history to this one's.
 
 use std::collections::{BTreeMap, btree_map};
-use std::path::{Component, Path};
-use std::{fs, io};
+use std::path::Path;
 
 use serde::Serialize;
 
 use crate::diagnostic::{Diagnostic, clip};
-use crate::episode::{episode_folder, find_episode, merit};
+use crate::episode::{clear_folder, episode_folder, find_episode, merit, restore_folder};
 use crate::store::ledger::{Entry, EntryKind};
 use crate::store::{self, Arrival, EpisodeId, Import, State, Store};
-use crate::workspace::{Files, OUTPUTS};
 use crate::{Environment, Error, ledger};
 
 /// What one merge brought.
@@ -64,11 +62,7 @@ fn merge(from: &Store, into: &Store, state: &Path) -> Result<Merged, Error> {
         match arrival {
             Arrival::New => {
                 merged.added += 1;
-                // A start that was cut short may have left another task's brief under this id.
-                let folder = episode_folder(state, ours);
-                if folder.exists() {
-                    fs::remove_dir_all(&folder).map_err(|error| Error::unwritable(&folder, &error))?;
-                }
+                clear_folder(state, ours).map_err(|error| Error::unwritable(state, &error))?;
             }
             Arrival::Continued => merged.continued += 1,
             Arrival::Known => continue,
@@ -95,7 +89,7 @@ fn merge(from: &Store, into: &Store, state: &Path) -> Result<Merged, Error> {
         let (episode, last) = (find_episode(into, &id.to_string())?, into.last_step(id)?);
         if last.state == State::Open || last.is_queued() {
             let folder = episode_folder(state, id);
-            restore(&folder, last.step, &into.outputs(id, last.step)?)
+            restore_folder(&folder, last.step, &into.outputs(id, last.step)?)
                 .map_err(|error| Error::unwritable(&folder, &error))?;
         }
         if let btree_map::Entry::Vacant(unread) = economies.entry(episode.workspace) {
@@ -107,25 +101,6 @@ fn merge(from: &Store, into: &Store, state: &Path) -> Result<Merged, Error> {
     }
     merged.episodes = ids.iter().map(|(theirs, ours)| (theirs.to_string(), ours.to_string())).collect();
     Ok(merged)
-}
-
-/// Lets an episode go on here. What its folder held may never have been recorded, so it is kept beside it.
-fn restore(folder: &Path, step: u32, outputs: &Files) -> io::Result<()> {
-    let own = folder.join(OUTPUTS);
-    if own.exists() {
-        let aside = tempfile::Builder::new().prefix(&format!("before-step-{step}-")).tempdir_in(folder)?;
-        fs::rename(&own, aside.keep().join(OUTPUTS))?;
-    }
-    fs::create_dir_all(own)?;
-    for (name, bytes) in outputs {
-        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(io::Error::other(format!("`{}` lies outside it", clip(name))));
-        }
-        let path = folder.join(name);
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::write(path, &**bytes)?;
-    }
-    Ok(())
 }
 
 /// An account is opened once and a cost is charged once. The other entries follow from the episodes.

@@ -6,6 +6,7 @@ mod appraisal;
 mod assessment;
 mod count;
 mod draft;
+mod folder;
 mod gate;
 mod grader;
 mod history;
@@ -29,6 +30,7 @@ pub use appraisal::{Appraisal, Attempt};
 pub use assessment::{Assessment, new_errors};
 pub use count::strays;
 pub use draft::{Draft, Subject};
+pub use folder::{capture_folder, clear_folder, episode_folder, restore_folder};
 pub use gate::Gate;
 pub use history::{Episode, EpisodeHistory, RecordedStep};
 pub use merit::merit;
@@ -42,11 +44,9 @@ pub use verdict::Graded;
 use crate::diagnostic::{Diagnostic, clip};
 use crate::judge::Judge;
 use crate::store::{self, EpisodeId, EpisodeRow, Store};
-use crate::workspace::{Files, OUTPUTS};
 use crate::{Date, Error, Task, Workspace};
 
 const STATE: &str = ".iwe";
-const EPISODES: &str = "episodes";
 
 /// A workspace with its store: episodes are started, stepped and ended here, and their history exported.
 ///
@@ -122,15 +122,6 @@ impl Environment {
             .fold(self, |own, judge| own.with_judge(Arc::new(judge))))
     }
 
-    /// The state folder and the episode whose folder `path` lies in, if it does.
-    pub fn episode_at(path: impl AsRef<Path>) -> Option<(PathBuf, String)> {
-        absolute(path.as_ref()).ancestors().find_map(|folder| {
-            let id = EpisodeId::parse(folder.file_name()?.to_str()?)?;
-            let state = folder.parent().filter(|parent| parent.ends_with(EPISODES))?.parent()?;
-            state.join(store::FILE).is_file().then(|| (state.to_owned(), id.to_string()))
-        })
-    }
-
     /// The workspace's tasks.
     pub fn tasks(&self) -> Result<Vec<Task>, Error> {
         self.workspace()?.0.tasks()
@@ -139,11 +130,6 @@ impl Environment {
     /// As it is on disk now.
     pub(crate) fn workspace(&self) -> Result<Workspace, Error> {
         Workspace::load(&self.folder)
-    }
-
-    /// The episode's own folder, which holds its `outputs/`.
-    pub(crate) fn folder_of(&self, id: EpisodeId) -> PathBuf {
-        episode_folder(&self.state, id)
     }
 
     pub(crate) fn today(&self) -> Date {
@@ -212,19 +198,6 @@ impl Stages {
             Ok(store.snapshot(episode.workspace)?.files)
         })
     }
-}
-
-pub fn episode_folder(state: &Path, id: EpisodeId) -> PathBuf {
-    state.join(EPISODES).join(id.to_string())
-}
-
-/// What the episode's folder holds now. One that is gone holds nothing.
-pub fn capture_folder(stage: &Stage, state: &Path, id: EpisodeId) -> Result<Files, Diagnostic> {
-    let folder = episode_folder(state, id).join(OUTPUTS);
-    stage
-        .workspace()
-        .capture_outputs(&folder)
-        .or_else(|error| if folder.is_dir() { Err(error) } else { Ok(Files::new()) })
 }
 
 /// `whose` is "an agent", say.

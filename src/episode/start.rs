@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::apply::origin_of;
-use super::{Attempt, Environment, Scope, Stage, check_name, episode_folder, opened};
-use crate::diagnostic::{Diagnostic, one_line};
+use super::{Attempt, Environment, Scope, Stage, check_name, clear_folder, episode_folder, opened};
+use crate::diagnostic::one_line;
 use crate::materials::Bytes;
 use crate::policy::CollectionId;
 use crate::replace::create_files;
@@ -101,7 +101,8 @@ impl Environment {
             let folder = episode_folder(&self.state, id);
             let skills = skills::offer(store, &workspace.0, &self.offering, id, &task, &report)?;
             let brief = brief(id, &new, &workspace.0, &parts, &handouts, &self.folder, &folder) + &skills;
-            write_folder(&folder, outputs.iter().chain(&handouts), &brief)
+            clear_folder(&self.state, id)
+                .and_then(|()| write_folder(&folder, outputs.iter().chain(&handouts), &brief))
                 .map_err(|error| Error::unwritable(&folder, &error))?;
             Ok(Started { episode: id.to_string(), dir: folder.join(OUTPUTS), brief, report })
         })
@@ -199,10 +200,6 @@ fn write_folder<'f>(
     files: impl Iterator<Item = (&'f String, &'f Bytes)>,
     brief: &str,
 ) -> io::Result<()> {
-    // A start that was cut short may have left this id's folder behind.
-    if folder.exists() {
-        fs::remove_dir_all(folder)?;
-    }
     fs::create_dir_all(folder.join(OUTPUTS))?;
     create_files(folder, files)?;
     fs::write(folder.join("BRIEF.md"), format!("{brief}\n"))

@@ -4,6 +4,7 @@ mod apply;
 mod cheats;
 #[cfg(all(feature = "cli", unix))]
 mod durability;
+mod folders;
 #[cfg(unix)]
 mod interrupted;
 mod pairs;
