@@ -107,7 +107,7 @@ impl Hook<'_> {
         session.settled = None;
         let before = self.outputs.as_deref().map(stamp);
         let workspace = self.environment.workspace()?;
-        let report = workspace.check_with(self.environment.informed(&workspace, Inputs::new())?)?;
+        let report = self.environment.check_informed(&workspace, Inputs::new())?;
         let has_errors = report.verdict() == Verdict::Reject;
         session.settled = before.filter(|_| !has_errors);
         Ok((format!("the workspace's outputs.\n{}", ShortReport::of(&report)), has_errors))

@@ -81,6 +81,11 @@ impl Store {
         })
     }
 
+    pub fn count_replies(&self) -> Result<i64, Error> {
+        // None is ever removed.
+        Ok(self.0.query_row("SELECT coalesce(max(id), 0) FROM replies", [], |row| row.get(0))?)
+    }
+
     pub fn each_hearing(&self, mut visit: impl FnMut(Hash, Hearing)) -> Result<(), Error> {
         let mut select = self.0.prepare_cached("SELECT DISTINCT question FROM replies")?;
         for question in select.query_map([], |row| row.get::<_, [u8; 32]>(0))? {
