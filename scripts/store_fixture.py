@@ -128,6 +128,8 @@ def skills(office: Office) -> None:
     iwe(f"skills --compare --candidate copy-total --agent idle --task dinner {TODAY} -- true")
     iwe(f"skills --approve copy-total {DESK} --why clearer")
     iwe(f"skills --rollback copy-total {DESK} --why slower")
+    # This leaves an episode that the skills' records have yet to catch up with.
+    iwe(f"submit {office.work('dinner', 'bo', claim(2, 142))}")
 
 
 def desk(office: Office) -> None:

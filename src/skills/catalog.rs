@@ -9,10 +9,9 @@ use similar::TextDiff;
 
 use super::document::FILE;
 use super::folder::Package;
-use super::record::Records;
 use super::reference::find;
 use super::survey::Shelf;
-use super::{Action, Event, Kind, Record};
+use super::{Action, Event, Kind, Record, tally};
 use crate::diagnostic::Diagnostic;
 use crate::store::skills::VersionRow;
 use crate::store::{self, Store};
@@ -105,12 +104,12 @@ impl Version {
         format!("{}@{}", self.name, self.number)
     }
 
-    fn new(store: &Store, row: VersionRow, events: &[Event], records: &Records) -> Result<Self, Error> {
+    fn new(store: &Store, row: VersionRow, events: &[Event]) -> Result<Self, Error> {
         let (status, origin) = (status_among(&row, events), row.origin);
         let episodes = origin.episodes.iter().filter_map(|uid| store.episode_with_uid(uid).transpose());
         Ok(Self {
             status,
-            record: records.of(&row.id),
+            record: Record::of(store, &row.id)?,
             episodes: episodes.map(|id| id.map(|id| id.to_string())).collect::<Result<_, _>>()?,
             id: row.id,
             skill: row.skill,
@@ -147,9 +146,9 @@ impl Environment {
         if !shelf.root.exists() && !self.state().join(store::FILE).exists() {
             return Ok(Catalog::default());
         }
-        let problems = self.write(|store, _| shelf.survey(store, true))?;
-        let versions =
-            self.read(|store, _| describe(store, store.all_skill_versions()?, &Records::read(store)?))?;
+        let problems =
+            self.write(|store, _| tally::catch_up(store).and_then(|()| shelf.survey(store, true)))?;
+        let versions = self.read(|store, _| describe(store, store.all_skill_versions()?))?;
         Ok(Catalog { versions, problems })
     }
 
@@ -173,25 +172,24 @@ impl Environment {
         &mut self,
         work: impl FnOnce(&Store, &Shelf<'_>) -> Result<String, Error>,
     ) -> Result<Detail, Error> {
-        let id = self.with_shelf(work)?;
+        let id = self.with_shelf(|store, shelf| tally::catch_up(store).and_then(|()| work(store, shelf)))?;
         self.read(|store, _| detail(store, store.skill_version(&id)?))
     }
 }
 
-fn describe(store: &Store, rows: Vec<VersionRow>, records: &Records) -> Result<Vec<Version>, Error> {
+fn describe(store: &Store, rows: Vec<VersionRow>) -> Result<Vec<Version>, Error> {
     let (mut versions, mut events) = (Vec::<Version>::new(), Vec::new());
     for row in rows {
         if versions.last().is_none_or(|last| last.skill != row.skill) {
             events = store.skill_events(&row.skill)?;
         }
-        versions.push(Version::new(store, row, &events, records)?);
+        versions.push(Version::new(store, row, &events)?);
     }
     Ok(versions)
 }
 
 fn detail(store: &Store, row: VersionRow) -> Result<Detail, Error> {
-    let (records, events, files) =
-        (Records::read(store)?, store.skill_events(&row.skill)?, all_files(store, &row)?);
+    let (events, files) = (store.skill_events(&row.skill)?, all_files(store, &row)?);
     let mut diff = if row.origin.parents.is_empty() {
         self::diff(("", &Files::new()), (&row.label(), &files))
     } else {
@@ -209,9 +207,9 @@ fn detail(store: &Store, row: VersionRow) -> Result<Detail, Error> {
         text: files.get(FILE).map(|text| String::from_utf8_lossy(text).into_owned()).unwrap_or_default(),
         files: files.into_keys().filter(|name| name != FILE).collect(),
         diff,
-        lineage: describe(store, lineage, &records)?,
+        lineage: describe(store, lineage)?,
         trials: store.skill_trials(&row.id)?,
-        version: Version::new(store, row, &events, &records)?,
+        version: Version::new(store, row, &events)?,
         events,
     })
 }

@@ -36,6 +36,7 @@ mod record;
 mod reference;
 mod search;
 mod survey;
+mod tally;
 mod terms;
 #[cfg(feature = "client")]
 mod trial;

@@ -1,22 +1,17 @@
-//! What episodes show of each version. It is all worked out when it is asked for, so a step writes none of it.
-
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+//! How a version has fared, and what that suggests.
 
 use serde::{Serialize, Serializer};
 
-use super::Use;
-use crate::episode::merit;
-use crate::ledger::Merit;
-use crate::store::skills::Selection;
-use crate::store::{EpisodeId, State, Store};
+use super::tally::{Decided, Sums, VersionTally};
+use crate::store::Store;
 use crate::{Error, Number};
 
 /// Decided selections before anything is suggested.
-const EVIDENCE: u32 = 5;
+const EVIDENCE: i64 = 5;
 /// Percentages.
-const MOST_FALLBACKS: u32 = 40;
-const LEAST_COMPLETE_APPLICATIONS: u32 = 35;
-const LEAST_COMPLETE_SELECTIONS: u32 = 55;
+const MOST_FALLBACKS: i64 = 40;
+const LEAST_COMPLETE_APPLICATIONS: i64 = 35;
+const LEAST_COMPLETE_SELECTIONS: i64 = 55;
 
 /// How a version has fared.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -88,97 +83,36 @@ impl Serialize for Remedy {
     }
 }
 
-/// Episodes, and their returns, steps and costs.
-#[derive(Clone)]
-struct Sums(u32, [Number; 3]);
-
-impl Sums {
-    const NONE: Self = Self(0, [Number::ZERO; 3]);
-
-    fn plus(self, other: &Self) -> Self {
-        Self(self.0 + other.0, std::array::from_fn(|at| self.1[at].plus(&other.1[at])))
-    }
-
-    fn minus(self, other: &Self) -> Self {
-        Self(self.0 - other.0, std::array::from_fn(|at| self.1[at].minus(&other.1[at])))
-    }
-
-    fn means(&self) -> Option<Means> {
-        let count = Number::from(i64::from(self.0));
+impl Means {
+    fn of(Sums(episodes, sums): &Sums) -> Option<Self> {
         let [reward, steps, cost] =
-            self.1.each_ref().map(|sum| sum.div(&count).and_then(|mean| mean.round(6)).ok());
-        Some(Means { episodes: self.0, reward: reward?, steps: steps?, cost: cost? })
+            sums.each_ref().map(|sum| sum.div(&(*episodes).into()).and_then(|mean| mean.round(6)).ok());
+        Some(Self { episodes: *episodes as u32, reward: reward?, steps: steps?, cost: cost? })
     }
 }
 
-/// Every version's evidence, read in one pass.
-pub struct Records {
-    selections: HashMap<String, Vec<Selection>>,
-    /// Each decided episode, with whether it was accepted with a gain.
-    episodes: BTreeMap<EpisodeId, (Sums, bool)>,
-    tasks: HashMap<String, Sums>,
-}
-
-impl Records {
-    pub fn read(store: &Store) -> Result<Self, Error> {
-        let mut records =
-            Self { selections: HashMap::new(), episodes: BTreeMap::new(), tasks: HashMap::new() };
-        for selection in store.selections()? {
-            records.selections.entry(selection.version.clone()).or_default().push(selection);
-        }
-        let mut costs = store.episode_costs()?;
-        for (id, task) in store.episodes_of_skilled_tasks()? {
-            let last = store.last_step(id)?;
-            if last.state != State::Open && !last.is_queued() {
-                let cost = costs.remove(&id).unwrap_or(Number::ZERO);
-                let sums = Sums(1, [last.total, i64::from(last.step).into(), cost]);
-                let of_task = records.tasks.entry(task).or_insert(Sums::NONE);
-                *of_task = of_task.clone().plus(&sums);
-                records.episodes.insert(id, (sums, matches!(merit(store, id)?, Merit::Earned { .. })));
-            }
-        }
-        Ok(records)
+impl Record {
+    /// As of when the tallies last caught up.
+    pub(super) fn of(store: &Store, version: &str) -> Result<Self, Error> {
+        let VersionTally { selected, applied, fallen_back, decided, with, all: mut without } =
+            store.tally(version)?;
+        without.add(&with, -1);
+        Ok(Self {
+            selected: selected as u32,
+            undecided: (selected - with.0) as u32,
+            applied: applied as u32,
+            completed: decided.completed as u32,
+            fallen_back: fallen_back as u32,
+            with: Means::of(&with),
+            without: Means::of(&without),
+            suggestion: decided.suggestion(with.0),
+        })
     }
-
-    pub fn of(&self, version: &str) -> Record {
-        let (mut record, mut decided) = (Record::default(), Decided::default());
-        let (mut with, mut tasks) = (Sums::NONE, BTreeSet::new());
-        for Selection { episode, task, said, .. } in self.selections.get(version).into_iter().flatten() {
-            let [applied, fell_back] =
-                [Use::Applied, Use::FellBack].map(|kind| u32::from(*said == Some(kind)));
-            record.selected += 1;
-            record.applied += applied;
-            record.fallen_back += fell_back;
-            tasks.insert(task);
-            let Some((sums, has_gained)) = self.episodes.get(episode) else { continue };
-            with = with.plus(sums);
-            record.completed += u32::from(*has_gained && fell_back == 0);
-            decided.applied += applied;
-            decided.fallen_back += fell_back;
-            decided.completed_applications += u32::from(*has_gained) * applied;
-        }
-        let all = tasks.into_iter().filter_map(|task| self.tasks.get(task)).fold(Sums::NONE, Sums::plus);
-        Record {
-            undecided: record.selected - with.0,
-            with: with.means(),
-            without: all.minus(&with).means(),
-            suggestion: decided.suggestion(with.0, record.completed),
-            ..record
-        }
-    }
-}
-
-/// Counts among the decided episodes alone.
-#[derive(Default)]
-struct Decided {
-    applied: u32,
-    fallen_back: u32,
-    completed_applications: u32,
 }
 
 impl Decided {
-    fn suggestion(&self, selected: u32, completed: u32) -> Option<Suggestion> {
-        let Self { applied, fallen_back, completed_applications } = *self;
+    fn suggestion(&self, selected: i64) -> Option<Suggestion> {
+        let Self { applied, fallen_back, completed, completed_applications } = *self;
         let (action, why) = if selected < EVIDENCE {
             return None;
         } else if fallen_back * 100 > selected * MOST_FALLBACKS {

@@ -3,6 +3,7 @@
 mod events;
 mod index;
 mod merge;
+mod tallies;
 mod usage;
 
 use rusqlite::{OptionalExtension, Params, Row, params};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use events::{Action, Event};
 pub use index::Hit;
+pub use tallies::Tallied;
 pub use usage::{Selection, Use};
 
 use super::steps::convert;

@@ -1,10 +1,9 @@
 //! Which episodes carried which skills, and what those episodes cost.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
-use rusqlite::{OptionalExtension, Params, Row, params};
+use rusqlite::{OptionalExtension, Row, params};
 use serde::{Deserialize, Serialize};
 
 use crate::store::ledger::{EntryKind, WORKSPACE};
@@ -22,9 +21,8 @@ pub enum Use {
     FellBack,
 }
 
+#[derive(Deserialize, Serialize)]
 pub struct Selection {
-    pub episode: EpisodeId,
-    pub task: String,
     pub version: String,
     pub said: Option<Use>,
 }
@@ -48,47 +46,25 @@ impl Store {
 
     /// The best fit first.
     pub fn selections_of(&self, episode: EpisodeId) -> Result<Vec<Selection>, Error> {
-        self.selections_where("episode = ? ORDER BY rank", [episode.0])
-    }
-
-    pub fn selections(&self) -> Result<Vec<Selection>, Error> {
-        self.selections_where("true", [])
-    }
-
-    fn selections_where(&self, filter: &str, values: impl Params) -> Result<Vec<Selection>, Error> {
         let read = |row: &Row<'_>| {
-            let said = row.get::<_, Option<String>>(3)?.map(|_| convert(row, 3, word)).transpose()?;
-            Ok(Selection { episode: EpisodeId(row.get(0)?), task: row.get(1)?, version: row.get(2)?, said })
+            let said = row.get::<_, Option<String>>(1)?.map(|_| convert(row, 1, word)).transpose()?;
+            Ok(Selection { version: row.get(0)?, said })
         };
-        let sql = format!(
-            "SELECT episode, task, version, said FROM skill_selections JOIN episodes ON id = episode WHERE {filter}"
-        );
-        Ok(self.0.prepare_cached(&sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        let sql = "SELECT version, said FROM skill_selections WHERE episode = ? ORDER BY rank";
+        Ok(self.0.prepare_cached(sql)?.query_map([episode.0], read)?.collect::<Result<_, _>>()?)
     }
 
-    /// The episodes of every task on which a skill was ever selected, with their tasks.
-    pub fn episodes_of_skilled_tasks(&self) -> Result<Vec<(EpisodeId, String)>, Error> {
-        let sql = "SELECT id, task FROM episodes \
-            WHERE task IN (SELECT task FROM skill_selections JOIN episodes ON id = episode)";
-        let read = |row: &Row<'_>| Ok((EpisodeId(row.get(0)?), row.get(1)?));
-        Ok(self.0.prepare(sql)?.query_map([], read)?.collect::<Result<_, _>>()?)
-    }
-
-    /// What agents were charged for each episode, less reversals.
-    pub fn episode_costs(&self) -> Result<BTreeMap<EpisodeId, Number>, Error> {
-        let sql = "SELECT episode, kind, amount FROM entries \
-            WHERE key IS NOT NULL AND episode IS NOT NULL AND agent != ?";
-        let read = |row: &Row<'_>| {
-            let kind: EntryKind = convert(row, 1, word)?;
-            Ok((EpisodeId(row.get(0)?), kind, convert(row, 2, Number::from_str)?))
-        };
-        let mut costs = BTreeMap::new();
-        for entry in self.0.prepare(sql)?.query_map([WORKSPACE], read)? {
-            let (episode, kind, amount) = entry?;
-            let cost = costs.entry(episode).or_insert(Number::ZERO);
-            *cost = if kind == EntryKind::Reversal { cost.minus(&amount) } else { cost.plus(&amount) };
+    /// What agents were charged for an episode, less reversals.
+    pub fn agents_cost(&self, episode: EpisodeId) -> Result<Number, Error> {
+        let sql = "SELECT kind, amount FROM entries WHERE key IS NOT NULL AND episode = ? AND agent != ?";
+        let read =
+            |row: &Row<'_>| Ok((convert::<EntryKind, _>(row, 0, word)?, convert(row, 1, Number::from_str)?));
+        let mut cost = Number::ZERO;
+        for entry in self.0.prepare_cached(sql)?.query_map(params![episode.0, WORKSPACE], read)? {
+            let (kind, amount) = entry?;
+            cost = if kind == EntryKind::Reversal { cost.minus(&amount) } else { cost.plus(&amount) };
         }
-        Ok(costs)
+        Ok(cost)
     }
 
     pub fn tasks_of_agent(&self, agent: &str) -> Result<Vec<String>, Error> {

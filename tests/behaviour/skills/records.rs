@@ -108,3 +108,44 @@ fn a_merge_brings_records_and_candidates_once() {
         assert_eq!(shop.opened().skill("count@2").unwrap().version.episodes, ["e2"]);
     }
 }
+
+#[test]
+fn a_record_is_the_same_however_often_it_was_asked_for() {
+    let record = |asks: bool| {
+        let (shop, mut dice) = (shop().skilled(), fastrand::Rng::with_seed(9));
+        let (mut warm, mut cold) = (shop.opened(), shop.opened().with_skills(Offering::none()));
+        let mut started = vec![warm.start("a", "bot").unwrap()];
+        let mut tasks = vec!["a"];
+        // An action that the episode's state rules out is refused, and changes nothing.
+        for turn in 0..120 {
+            let at = dice.usize(started.len().saturating_sub(4)..started.len());
+            let episode = started[at].episode.clone();
+            match dice.u8(..7) {
+                0 | 1 => {
+                    let task = *tasks.push_mut(super::TASKS[dice.usize(..=turn / 20)]);
+                    started.push(if dice.bool() { &mut warm } else { &mut cold }.start(task, "bot").unwrap());
+                }
+                2 => _ = warm.report_skill(&episode, "count", [Use::Applied, Use::FellBack][dice.usize(..2)]),
+                3 => {
+                    let cost =
+                        Cost::amount(turn.to_string(), Payer::agent("bot"), Channel::SearchApi, 1.into());
+                    warm.cost(cost.in_episode(&episode)).unwrap();
+                }
+                _ => {
+                    put(&started[at].dir, tasks[at], dice.u32(..4));
+                    _ = warm.submit(&episode);
+                }
+            }
+            if asks {
+                warm.skills().unwrap();
+            }
+        }
+        json!(warm.skill("count").unwrap().version.record)
+    };
+    let once = record(false);
+    assert!(
+        once["completed"] != 0 && once["without"]["cost"] != "0" && once["with"]["cost"] != "0",
+        "{once}"
+    );
+    assert_eq!(record(true), once);
+}
