@@ -73,8 +73,9 @@ impl Environment {
         self.change_skills(|store, shelf| {
             let name = package.document.name();
             let claimed = lineage.versions.last().map(|own| own.skill.clone()).or(glance.claim);
-            let skill = claimed.or(store.skill_named(name)?.map(|row| row.id));
-            let skill = skill.map_or_else(|| new_id(store, name), Ok)?;
+            let named = store.skill_named(name)?.map(|row| row.id);
+            claimed.iter().chain(&named).try_for_each(|skill| check_not_rejected(store, &package, skill))?;
+            let skill = claimed.or(named).map_or_else(|| new_id(store, name), Ok)?;
             let origin = lineage.keep(store, &package.version_id(&skill), &file)?;
             let (id, _) = package.keep(store, &skill, name, &origin)?;
             let events = store.skill_events(&skill)?;
@@ -89,6 +90,19 @@ impl Environment {
                 _ => Ok(id),
             }
         })
+    }
+}
+
+/// A rejection is for good, by whatever way the same files come back.
+fn check_not_rejected(store: &Store, package: &Package, skill: &str) -> Result<(), Error> {
+    match store.find_skill_version(&package.version_id(skill))? {
+        Some(version) if status(store, &version)? == Status::Rejected => {
+            let label = version.label();
+            let message = format!("this is the same as `{label}`, which is rejected");
+            let help = format!("`iwe skills --show {label}` says why; a changed version can be imported");
+            Err(Diagnostic::error("rejected", message).with_help(help).into())
+        }
+        _ => Ok(()),
     }
 }
 

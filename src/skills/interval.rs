@@ -4,7 +4,8 @@ use std::f64::consts::FRAC_PI_2;
 
 use serde::Serialize;
 
-const CONFIDENCE: f64 = 0.95;
+/// The share of the distribution that an interval leaves out.
+const RISK: f64 = 0.05;
 
 /// One measure on both sides, paired by task, to six places.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -30,7 +31,8 @@ impl Difference {
         let [cold, warm] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / count);
         let mean = warm - cold;
         let squares: f64 = pairs.iter().map(|[cold, warm]| (warm - cold - mean).powi(2)).sum();
-        let reach = (freedom > 0).then(|| critical(freedom) * (squares / freedom as f64 / count).sqrt());
+        let reach =
+            (freedom > 0).then(|| critical(freedom, RISK) * (squares / freedom as f64 / count).sqrt());
         // Adding zero turns -0 into 0.
         let round = |value: f64| (value * 1e6).round() / 1e6 + 0.0;
         Some(Self {
@@ -41,14 +43,22 @@ impl Difference {
             interval: reach.map(|reach| [mean - reach, mean + reach].map(round)),
         })
     }
+
+    /// The interval that a candidate must clear after it has lost so many trials. Its risks add up to
+    /// less than twice the first, however often it is tried.
+    pub(super) fn interval_after(&self, losses: usize) -> Option<[f64; 2]> {
+        let (interval, freedom) = (self.interval?, self.tasks - 1);
+        let widening = critical(freedom, RISK / ((losses + 1) as f64).powi(2)) / critical(freedom, RISK);
+        Some(interval.map(|end| end + (end - self.difference) * (widening - 1.0)))
+    }
 }
 
-/// The `t` within which `CONFIDENCE` of the distribution lies, by bisection on `atan(t / √freedom)`.
-fn critical(freedom: usize) -> f64 {
+/// The `t` beyond which `risk` of the distribution lies, by bisection on `atan(t / √freedom)`.
+fn critical(freedom: usize, risk: f64) -> f64 {
     let (mut low, mut high) = (0.0, FRAC_PI_2);
     for _ in 0..60 {
         let middle = f64::midpoint(low, high);
-        *(if mass_within(middle, freedom) < CONFIDENCE { &mut low } else { &mut high }) = middle;
+        *(if mass_within(middle, freedom) < 1.0 - risk { &mut low } else { &mut high }) = middle;
     }
     low.tan() * (freedom as f64).sqrt()
 }
@@ -71,7 +81,7 @@ mod tests {
         for (freedom, t) in
             [(1, 12.7062), (2, 4.3027), (3, 3.1824), (5, 2.5706), (10, 2.2281), (30, 2.0423), (1000, 1.9623)]
         {
-            assert!((super::critical(freedom) - t).abs() < 1e-4, "{freedom}");
+            assert!((super::critical(freedom, super::RISK) - t).abs() < 1e-4, "{freedom}");
         }
     }
 }

@@ -117,7 +117,8 @@ impl Trial {
         }
         let mut comparison = Comparison::new(setting.folder.clone(), pairs, left_out, [&cold, &warm]);
         if let Some(candidate) = &setting.candidate {
-            let ruling = Ruling::new(candidate, &comparison.pairs, warm.tasks.len());
+            let earlier = own.read(|store, _| store.skill_trials(&candidate.id))?;
+            let ruling = Ruling::new(candidate, &comparison, warm.tasks.len(), &earlier);
             setting.conclude(&mut own, ruling, &mut comparison)?;
         }
         Ok(comparison)

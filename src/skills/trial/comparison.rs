@@ -1,9 +1,10 @@
 //! What came of a trial.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::diagnostic::plural;
 use crate::episode::{find_episode, merit};
@@ -15,6 +16,8 @@ use crate::{Environment, Error, Number};
 
 /// With fewer tasks, even a win on every one comes by chance more than once in twenty.
 const LEAST_TASKS: usize = 6;
+/// Recorded trials are told to be losses by these words.
+const NO_BETTER: &str = "it did not do measurably better";
 
 /// An agent's work on the same tasks, cold and warm.
 #[derive(Clone, Debug, Serialize)]
@@ -105,6 +108,19 @@ pub struct Ruling {
 }
 
 impl Comparison {
+    /// The other trials that were lost. The same results, looked at again, are the same trial.
+    fn losses_among(&self, recorded: &[Value]) -> usize {
+        let is_loss =
+            |trial: &&Value| trial["candidate"]["why"].as_str().is_some_and(|why| why.starts_with(NO_BETTER));
+        let mut losses: BTreeSet<_> = (recorded.iter().filter(is_loss))
+            .filter_map(|trial| {
+                Some((Path::new(trial["folder"].as_str()?).file_name(), trial["pairs"].as_array()?.len()))
+            })
+            .collect();
+        losses.remove(&(self.folder.file_name(), self.pairs.len()));
+        losses.len()
+    }
+
     pub(super) fn new(folder: PathBuf, pairs: Vec<Pair>, left_out: Vec<String>, runs: [&Summary; 2]) -> Self {
         let mut unfinished = BTreeMap::new();
         for (side, run) in ["cold", "warm"].into_iter().zip(runs) {
@@ -170,12 +186,14 @@ impl Side {
 
 impl Ruling {
     /// `due` tasks ended cold. Dropping those that did not end warm would flatter the candidate.
-    pub(super) fn new(candidate: &VersionRow, pairs: &[Pair], due: usize) -> Self {
+    pub(super) fn new(candidate: &VersionRow, trial: &Comparison, due: usize, earlier: &[Value]) -> Self {
+        let (pairs, losses) = (&trial.pairs, trial.losses_among(earlier));
         let carries = |pair: &&Pair| pair.warm.skills.iter().any(|skill| skill.version == candidate.id);
         let counted: Vec<_> = pairs.iter().filter(carries).collect();
         let (measures, tasks) = (Measures::of(&counted), plural(counted.len(), "task"));
-        let interval =
-            |measure: Option<Difference>| measure.and_then(|measure| measure.interval).unwrap_or_default();
+        let interval = |measure: Option<Difference>| {
+            measure.and_then(|measure| measure.interval_after(losses)).unwrap_or_default()
+        };
         // Giving up is quick too.
         let is_as_good =
             |Pair { cold, warm, .. }: &&Pair| warm.quality >= cold.quality && warm.quality > Number::ZERO;
@@ -188,7 +206,8 @@ impl Ruling {
         } else if interval(measures.steps)[1] < 0.0 && counted.iter().all(is_as_good) {
             (true, format!("steps were fewer over {tasks}, and quality was lower on none"))
         } else {
-            (false, format!("it did not do measurably better over {tasks}"))
+            let after = (losses > 0).then(|| format!(", having lost {}", plural(losses, "trial")));
+            (false, format!("{NO_BETTER} over {tasks}{}", after.unwrap_or_default()))
         };
         Self { version: candidate.id.clone(), label: candidate.label(), measures, activated, why }
     }

@@ -85,3 +85,19 @@ fn an_unsound_folder_is_refused_and_leaves_nothing() {
     }
     assert!(here.listed().is_empty());
 }
+
+#[test]
+fn a_rejected_version_does_not_come_back_by_import() {
+    let (there, here) = (exported(), shop());
+    here.opened().import_skill(there.join("out/count"), None).unwrap();
+    here.opened().reject_skill("count", &signed()).unwrap();
+    let is_refused = |there: &Sample| {
+        for approval in [None, Some(&signed())] {
+            let refusal = refusal(here.opened().import_skill(there.join("out/count"), approval));
+            assert_eq!(refusal, "this is the same as `count@2`, which is rejected");
+        }
+    };
+    is_refused(&there);
+    is_refused(&there.without("out/count/lineage.json").file("out/count/.skill-id", "0123456789abcdef"));
+    assert_eq!(here.listed(), ["count@1 retired written", "count@2 rejected fix"]);
+}

@@ -156,3 +156,20 @@ fn tasks_that_the_proposer_saw_in_a_comparison_are_left_out() {
     let comparison = compare(&proposed(shop, &[]), &Trial::new("bot").candidate("count"), |_, _, _| 5);
     assert_eq!(comparison.left_out, ["a", "b"]);
 }
+
+#[test]
+fn a_candidate_that_has_lost_a_trial_needs_a_clearer_win() {
+    let tried = |shop: &Sample, agent, warm: [u32; 8]| {
+        let script = |brief: &str, task: usize, _| if brief.contains("dozen") { warm[task] } else { 5 };
+        compare(shop, &Trial::new(agent).candidate("count"), script).candidate.unwrap()
+    };
+    // t is 2.65, between 2.36 for the first trial and 3.34 for the second.
+    let narrow = [6, 6, 6, 6, 5, 5, 5, 5];
+    assert!(tried(&proposed(shop().skilled(), &[]), "one", narrow).activated);
+    let shop = proposed(shop().skilled(), &[]);
+    for _ in 0..3 {
+        assert_eq!(tried(&shop, "one", [5; 8]).why, "it did not do measurably better over 8 tasks");
+    }
+    assert!(tried(&shop, "two", narrow).why.ends_with("having lost 1 trial"));
+    assert!(tried(&shop, "three", [8, 9, 8, 9, 8, 9, 8, 9]).activated);
+}
