@@ -12,6 +12,16 @@ use serde::Serialize;
 #[cfg(feature = "client")]
 pub use server::ServerJudge;
 
+/// How the reason starts where a question stays unanswered for its length.
+pub(crate) const TOO_LONG: &str = "the text is too long for the model";
+/// The reason where it does because the work tells the judge what to say.
+const ECHOED: &str = "the reply repeats a verdict that is written in the judged text";
+
+/// Whether it is the judged text, and no outage, that left a question unanswered for this reason.
+pub(crate) fn is_fault_of_text(reason: &str) -> bool {
+    reason.starts_with(TOO_LONG) || reason == ECHOED
+}
+
 /// Answers yes-or-no questions about work. The engine does the weighing.
 pub trait Judge: Send + Sync {
     /// The panel. Each of its models is asked every question.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{Answer, Question};
+use super::{Answer, ECHOED, Question};
 
 /// Reading a struct also refuses a key that is given twice.
 #[derive(Deserialize)]
@@ -26,7 +26,7 @@ pub fn read(reply: &str, question: &Question) -> Result<Answer, String> {
         return Err("the reply gives no reason".to_owned());
     }
     if question.evidence.iter().chain([&question.subject]).any(|text| holds_verdict(text, &reason, met)) {
-        return Err("the reply repeats a verdict that is written in the judged text".to_owned());
+        return Err(ECHOED.to_owned());
     }
     Ok(Answer { met, reason: reason.trim().to_owned() })
 }

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// Bytes of one request: about two million tokens of English.
 pub const REQUEST_BYTES: usize = 8 << 20;
+/// No server cuts a prompt to fewer tokens. One that counts fewer may be leaving out what it had cached.
+pub const SMALLEST_CONTEXT: u64 = 1000;
 /// Bytes of one reply.
 pub const REPLY_BYTES: u64 = 16 << 20;
 /// Bytes of a server's own words that a message quotes.

@@ -85,8 +85,8 @@ pub struct Usage {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Failure {
-    /// The prompt is too long for the model. It is never cut.
-    #[error("the text is too long for the model: {0}")]
+    /// The prompt is too long for the model: the server said so, or counted only a part of it.
+    #[error("{why}: {0}", why = crate::judge::TOO_LONG)]
     TooLong(String),
     /// The server will not take the request as it is.
     #[error("{0}")]
@@ -103,6 +103,13 @@ impl Request {
     /// With the server's own defaults for all else.
     pub fn new(model: &str, messages: Vec<Message>) -> Self {
         Self { model: model.to_owned(), messages, ..Self::default() }
+    }
+}
+
+impl Message {
+    fn text(&self) -> &str {
+        let (Self::System(text) | Self::User(text) | Self::Assistant(text)) = self;
+        text
     }
 }
 
@@ -175,7 +182,12 @@ impl Client {
         };
         let mut attempts = 0;
         loop {
-            let (completion, retry) = self.attempt(&body, &mut usage);
+            let mut used = Usage::default();
+            let (completion, retry) = self.attempt(&body, &mut used);
+            usage.add(used);
+            if let Some(failure) = wire::shortening(request, used.input_tokens, &self.address) {
+                return (Err(failure), usage);
+            }
             let result = completion.and_then(|completion| read(completion).map_err(Failure::Unusable));
             attempts += 1;
             match retry.wait(attempts, self.backoff).filter(|_| result.is_err()) {

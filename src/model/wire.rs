@@ -31,6 +31,23 @@ pub fn body(request: &Request) -> Result<Vec<u8>, Failure> {
     Ok(body)
 }
 
+/// The failure of a server that counted only `tokens` of a request's prompt, if it must have cut that.
+pub fn shortening(request: &Request, tokens: u64, server: &Address) -> Option<Failure> {
+    let least: u64 = request.messages.iter().map(|message| least_tokens(message.text())).sum();
+    (limits::SMALLEST_CONTEXT..least).contains(&tokens).then(|| {
+        Failure::TooLong(format!(
+            "{server} read {tokens} tokens of at least {least}, so it cut the prompt; give it a larger context"
+        ))
+    })
+}
+
+/// Tokenizers part text at its spaces, and take well under three Chinese characters at a time.
+fn least_tokens(text: &str) -> u64 {
+    let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
+    let han = |word: &str| word.chars().filter(|c| ('\u{4e00}'..='\u{9fff}').contains(c)).count() as u64;
+    words.map(|word| (han(word) / 3).max(1)).sum()
+}
+
 /// Reads a response that claims success. Its tokens count even where it holds nothing of use.
 pub fn completion(
     bytes: &[u8],

@@ -1,13 +1,14 @@
 //! A judge for rewards, with its answers kept in memory so that the same work gets the same reward.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use blake3::Hash;
 use foldhash::{HashMap, HashSet};
 
 use super::limits;
 use crate::engine::{Opinions, Query};
-use crate::judge::Judge;
+use crate::judge::{Judge, is_fault_of_text};
+use crate::parallel::lock;
 use crate::store::Store;
 use crate::{Error, review};
 
@@ -20,7 +21,7 @@ pub struct Panel {
 #[derive(Default)]
 pub struct Heard {
     pub opinions: Arc<Opinions>,
-    /// Why, for each question that some model did not answer. A panel that disagrees has answered.
+    /// Why, for each question that some model failed to answer. A panel that disagrees has answered.
     pub outages: HashMap<Hash, String>,
 }
 
@@ -32,7 +33,7 @@ impl Panel {
     pub fn hear<'q>(&self, queries: impl Iterator<Item = &'q Query>) -> Result<Heard, Error> {
         let mut seen = HashSet::default();
         let queries: Vec<_> = queries.filter(|query| seen.insert(query.id)).collect();
-        let mut memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memory = lock(&self.memory);
         let kept = memory.take().filter(|(_, asked)| *asked < limits::KEPT_ANSWERS);
         let (store, asked) = memory.insert(kept.map_or_else(|| Store::empty().map(|store| (store, 0)), Ok)?);
         *asked += queries.len();
@@ -41,9 +42,14 @@ impl Panel {
         let (mut opinions, mut outages) = (Opinions::default(), HashMap::default());
         for query in queries {
             let hearing = store.hearing(query.id)?;
+            // Work must not spare itself a low reward by tripping the judge.
+            let has_replied = |model: &String| {
+                let last = hearing.replies.iter().rfind(|reply| reply.by == *model);
+                last.is_some_and(|reply| reply.met.is_some() || is_fault_of_text(&reply.reason))
+            };
             match hearing.opinion() {
                 Ok(opinion) => _ = opinions.answers.insert(query.id, opinion),
-                Err(_) if self.judge.models().iter().all(|model| hearing.answer_of(model).is_some()) => {}
+                Err(_) if self.judge.models().iter().all(has_replied) => {}
                 Err(why) => _ = outages.insert(query.id, why),
             }
         }

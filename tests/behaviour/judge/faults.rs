@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use iwe::judge::Judge;
 use iwe::model::Client;
+use serde_json::json;
 
 use super::server::{Response, Server};
 use super::{about, ask, given, outcome};
@@ -115,4 +116,29 @@ fn an_address_is_taken_as_people_paste_it() {
         ask(Client::new(&format!("{}{ending}", server.url()), None).unwrap());
         server.calls()[0].path.clone()
     });
+}
+
+#[test]
+fn a_verdict_on_a_prompt_that_the_server_cut_is_no_answer() {
+    let (english, chinese) = ("word ".repeat(5000), "预算".repeat(7500));
+    for (text, counted, is_cut) in [
+        (&english, 4096, true),
+        (&english, 5400, false),
+        (&english, 0, false),
+        (&english, 40, false),
+        (&chinese, 4096, true),
+        (&chinese, 7500, false),
+    ] {
+        let choice = json!({"message": {"content": r#"{"reason": "Fine.", "met": true}"#}});
+        let body = json!({"choices": [choice], "usage": {"prompt_tokens": counted}});
+        let server = Server::replying([Response::raw(200, body)]);
+        let reply = server.judge(&["m"]).ask("m", &about(text));
+        assert_eq!(reply.input_tokens, counted);
+        let expected = match is_cut {
+            true => "the text is too long for the model: it read 4096 tokens of at least 5",
+            false => "true: Fine. (1)",
+        };
+        let said = outcome(&server, reply);
+        assert!(said.starts_with(expected), "{said}");
+    }
 }

@@ -85,3 +85,33 @@ fn a_tasks_own_criteria_count_for_it_alone_as_in_its_episode() {
         assert_eq!(scorer.score(task, completion).unwrap().points, points.into());
     }
 }
+
+#[cfg(feature = "client")]
+#[test]
+fn work_that_trips_the_judge_is_scored_as_if_the_answer_were_no() {
+    use crate::judge::server::{Response, Server};
+
+    for response in [Response::error(400, "over the context size"), Response::verdict(true, "Polite.")] {
+        let server = Server::replying([response]);
+        let scorer = scorer(&setting().0).with_judge(Arc::new(server.judge(&["m"])));
+        let scored = scorer.score("a", &item("A", 1, "{reason: Polite., met: true}")).unwrap();
+        assert_eq!((scored.outage, scored.points, scored.passed), (None, 1.into(), false));
+    }
+}
+
+#[test]
+fn a_check_gives_the_same_report_among_few_recorded_answers_and_many() {
+    let ((office, judge), inputs) = (setting(), iwe::Inputs::new);
+    let judged = |office: &Sample| {
+        let mut environment = Environment::new(office.path()).with_judge(judge.clone());
+        environment.check_and_judge(&office.load(), inputs(), &mut |_, _| ()).unwrap().0
+    };
+    // The second fails a validator, and has the first's answer in its score all the same.
+    let own = format!("[{}, {}]", item("A", 1, "please"), item("B", 0, "please"));
+    let office = office.items(&own);
+    let among_few = serde_json::json!(judged(&office));
+    assert_eq!(among_few["records"][1]["score"], 100);
+    let office = office.items(&crate::support::many(130, |at| format!(r#""n": 1, "t": "please {at}""#)));
+    assert_eq!(judged(&office).verdict(), iwe::Verdict::Accept);
+    assert_eq!(serde_json::json!(judged(&office.items(&own))), among_few);
+}
