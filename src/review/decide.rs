@@ -13,7 +13,7 @@ use crate::episode::{Appraisal, Stage, check_name, find_episode, merit};
 use crate::flow::{Cause, Outcome, check_outsider, pass_gate};
 use crate::ledger::{self, Payment};
 use crate::store::{
-    Action, DecisionId, DecisionRow, EpisodeRow, NewReply, RecordedAnswer, State, StepRow, Store,
+    Action, DecisionId, DecisionRow, EpisodeId, EpisodeRow, NewReply, RecordedAnswer, State, StepRow, Store,
     is_same_name,
 };
 use crate::{Environment, Error, Number, Severity, Verdict};
@@ -87,6 +87,7 @@ impl Decision {
     }
 
     /// Refuses the decision unless the episode still waits at this step, which is the version that was seen.
+    /// It is required where somebody else was the last to send the work back.
     pub fn at_step(self, step: u32) -> Self {
         Self { step: Some(step), ..self }
     }
@@ -123,6 +124,20 @@ impl Decision {
             return Ok(());
         };
         Err(refusal)
+    }
+
+    /// Somebody else may have sent the work back since this person saw it, and it is then another version.
+    fn check_seen(&self, id: EpisodeId, last: &StepRow, earlier: &[DecisionRow]) -> Result<(), Diagnostic> {
+        let sender =
+            earlier.iter().rfind(|row| row.action == Action::Revise).and_then(|row| row.person.as_ref());
+        let Some(sender) = sender.filter(|sender| self.step.is_none() && !is_same_name(sender, &self.by))
+        else {
+            return Ok(());
+        };
+        let message = format!("`{}` sent episode {id} back, and it has been submitted again", clip(sender));
+        let help =
+            format!("look at it with `iwe review --episode {id}`, and decide with `--step {}`", last.step);
+        Err(Diagnostic::error("other_version", message).with_help(help))
     }
 
     /// `roles` were called for before its answers, which may not dismiss them.
@@ -177,6 +192,7 @@ impl Environment {
         self.write(|store, stages| {
             let last = store.last_step(episode.id)?;
             decision.check(&episode, &last)?;
+            decision.check_seen(episode.id, &last, &store.decisions(episode.id)?)?;
             if decision.action == Action::Approve || !decision.answers.is_empty() {
                 check_outsider(store, episode.id, &decision.by)?;
             }

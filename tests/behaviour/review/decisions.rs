@@ -88,6 +88,19 @@ fn sending_back_voids_the_hold_and_gives_a_fresh_budget() {
 }
 
 #[test]
+fn work_that_somebody_else_sent_back_is_not_decided_unseen() {
+    for (sender, unseen) in [("Desk", "accepted 151 paid 200"), ("colleague", "other_version")] {
+        let office = office(LARGE);
+        let mut desk = waiting(&office);
+        desk.decide(Decision::new(Action::Revise, sender));
+        desk.submit(&item(9_000_000, "a"));
+        assert_eq!(desk.decide(to(Action::Approve)), unseen);
+        desk.decide(to(Action::Approve).at_step(2));
+        assert_eq!(desk.account(), "210 0");
+    }
+}
+
+#[test]
 fn a_check_honours_an_approval_while_the_record_and_its_rule_are_unchanged() {
     let office = office(LARGE);
     let mut desk = waiting(&office);
