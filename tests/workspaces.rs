@@ -33,6 +33,16 @@ fn the_first_draft_trips_every_layer() {
 }
 
 #[test]
+fn no_shipped_task_starts_right() {
+    let state = tempfile::tempdir().unwrap();
+    let mut environment = iwe::Environment::new(REVIEW).with_state(state.path());
+    for task in environment.tasks().unwrap() {
+        let report = environment.start(&task.id, "script").unwrap().report;
+        assert!(report.points() < report.max_points(), "{}", task.id);
+    }
+}
+
+#[test]
 fn the_shipped_cases_pass_and_cover_every_rule_and_field() {
     let run = Workspace::load(REVIEW).unwrap().test(Inputs::new()).unwrap();
     let failed: Vec<_> = run.cases.iter().filter(|case| !case.passed).collect();
