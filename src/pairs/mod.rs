@@ -10,6 +10,7 @@ mod rows;
 mod sources;
 mod spool;
 mod summary;
+mod unapproved;
 mod versions;
 
 use std::io::{self, Write};

@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::exporter::{Exporter, Setting};
+use super::unapproved::Unapproved;
 use super::versions::revisions;
 use crate::diagnostic::Diagnostic;
 use crate::episode::{Draft, Scope, Stages, Subject};
@@ -20,7 +21,7 @@ impl Exporter<'_> {
         let options = self.options;
         let wanted = |names: &[String], name: &String| names.is_empty() || names.contains(name);
         // The last versions of episodes that had the same task, start and snapshot, and so the same prompts.
-        let mut rivals = (None, Vec::<(Files, Draft)>::new());
+        let mut rivals = (None, Vec::<(Files, Draft, Unapproved)>::new());
         store.each_episode(|episode| {
             self.names.agents.insert(episode.agent.clone());
             self.names.tasks.insert(episode.task.id.clone());
@@ -34,6 +35,7 @@ impl Exporter<'_> {
                 store.snapshot(episode.materials)?.files,
             );
             let setting = Setting::of(&episode, &materials);
+            let unapproved = Unapproved::of(store, stage, episode.id)?;
             let start_files = store.outputs(episode.id, 0)?;
             let (start, mut last) = (stage.read(start_files.clone()), None::<(Files, Draft)>);
             for step in 1..=store.last_step(episode.id)?.step {
@@ -43,7 +45,7 @@ impl Exporter<'_> {
                 if files != *old_files {
                     let new = stage.read(files.clone());
                     revisions(stage, &scope, [&start, old, &new], |stage, revision| {
-                        self.revision(stage, &setting, &revision)
+                        self.revision(stage, &setting, &unapproved.unlabel(revision))
                     })?;
                     last = Some((files, new));
                 }
@@ -59,14 +61,14 @@ impl Exporter<'_> {
             if rivals.0 != footing {
                 rivals = (footing, Vec::new());
             }
-            if rivals.1.iter().all(|(other, _)| *other != files) {
-                for (_, old) in &rivals.1 {
+            if rivals.1.iter().all(|(other, ..)| *other != files) {
+                for (_, old, theirs) in &rivals.1 {
                     revisions(stage, &scope, [&start, old, &new], |stage, revision| {
-                        self.revision(stage, &setting, &revision)
+                        self.revision(stage, &setting, &theirs.unlabel(unapproved.unlabel(revision)))
                     })?;
                 }
                 rivals.1.drain(..rivals.1.len().saturating_sub(RIVALS - 1));
-                rivals.1.push((files, new));
+                rivals.1.push((files, new, unapproved));
             }
             Ok(())
         })
@@ -121,15 +123,17 @@ impl Exporter<'_> {
                 .map(|task| task.prompt.as_str())
                 .or(description)
                 .unwrap_or("Bring this record into line with the rules.");
+            let may_change = task.and_then(|task| task.may_change.clone());
             let setting = Setting {
                 episode: None,
                 task: task.map(|task| task.id.as_str()),
                 prompt,
-                may_change: None,
+                may_change: may_change.as_deref(),
                 materials: &materials,
                 policy: &policy,
             };
-            let scope = Scope { named: vec![subject.clone()], open: Vec::new(), may_change: None };
+            let scope =
+                Scope { named: vec![subject.clone()], open: Vec::new(), may_change: may_change.clone() };
             revisions(stage, &scope, [&old, &old, &new], |stage, revision| {
                 self.revision(stage, &setting, &revision)
             })?;

@@ -135,3 +135,14 @@ fn a_misspelt_filter_is_an_error() {
     let error = Environment::new(worked(&[&[MENDED]]).path()).write_pairs(&options, Vec::new()).unwrap_err();
     assert!(error.to_string().contains("no rule `positiv`"), "{error}");
 }
+
+#[test]
+fn a_draft_is_held_to_what_its_task_may_change() {
+    let task = "- { id: only-n, prompt: Mend it., subjects: { items: [A] }, may_change: [/n] }";
+    for (present, count) in [(MENDED, 0), (HALF_MENDED, 1)] {
+        let office = office().items(present).file("drafts/items.json", BROKEN).file("tasks/all.yaml", task);
+        let rows = rows(&office, |options| options.drafts = Some(office.join("drafts")));
+        assert_eq!(rows.len(), count);
+        assert!(rows.iter().all(|row| row["prompt"].as_str().unwrap().contains("/n")));
+    }
+}

@@ -139,6 +139,26 @@ fn a_rejection_withdraws_the_pairs_that_chose_that_version() {
 }
 
 #[test]
+fn work_that_passes_every_rule_is_no_example_while_it_waits_or_once_it_is_sent_back() {
+    let office = office(LARGE);
+    let mut desk = Desk::new(&office);
+    let examples = |desk: &mut Desk| {
+        let (mut options, mut rows) = (PairOptions::default(), Vec::new());
+        options.format = PairFormat::Sft;
+        desk.environment.write_pairs(&options, &mut rows).unwrap();
+        let rows = String::from_utf8(rows).unwrap();
+        ["doubtful", "sound"].map(|text| rows.contains(text))
+    };
+    desk.step(&item(5, "doubtful"));
+    desk.environment.escalate("e1", "unsure").unwrap();
+    assert_eq!(examples(&mut desk), [false, false]);
+    desk.decide(to(Action::Revise));
+    assert_eq!(examples(&mut desk), [false, false]);
+    desk.submit(&item(5, "sound"));
+    assert_eq!(examples(&mut desk), [false, true]);
+}
+
+#[test]
 fn replay_counts_how_often_people_overrule_a_rule() {
     let office = office(LARGE);
     waiting(&office).decide(to(Action::Reject));
