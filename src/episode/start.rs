@@ -1,5 +1,7 @@
 //! Opens an episode.
 
+mod remote;
+
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -100,7 +102,7 @@ impl Environment {
             store.put_step(id, NewStep { row: &row, outputs: &outputs, report: &report.to_json() })?;
             let folder = episode_folder(&self.state, id);
             let skills = skills::offer(store, &workspace.0, &self.offering, id, &task, &report)?;
-            let brief = brief(id, &new, &workspace.0, &parts, &handouts, &self.folder, &folder) + &skills;
+            let brief = brief(id, &task, today, &workspace.0, &parts, &handouts, Some([&self.folder, &folder])) + &skills;
             clear_folder(&self.state, id)
                 .and_then(|()| write_folder(&folder, outputs.iter().chain(&handouts), &brief))
                 .map_err(|error| Error::unwritable(&folder, &error))?;
@@ -109,15 +111,17 @@ impl Environment {
     }
 }
 
+/// `places` are the folders of the workspace and the episode, for an agent on this machine.
 fn brief(
     id: EpisodeId,
-    &NewEpisode { task, today, .. }: &NewEpisode<'_>,
+    task: &Task,
+    today: Date,
     workspace: &Definitions,
     parts: &[Part],
     handouts: &Files,
-    root: &Path,
-    folder: &Path,
+    places: Option<[&Path; 2]>,
 ) -> String {
+    let [root, folder] = places.unwrap_or([Path::new(""); 2]);
     let path = |name: &str| root.join(name).to_string_lossy().into_owned();
     let collections = workspace.program.collections.iter().zip(&workspace.feeds);
     let sources = collections.filter(|(collection, _)| !collection.is_output);
@@ -135,7 +139,7 @@ fn brief(
         episode: id.to_string(),
         task,
         today: today.to_string(),
-        dir: folder.join(OUTPUTS).to_string_lossy().into_owned(),
+        dir: places.map(|_| folder.join(OUTPUTS).to_string_lossy().into_owned()),
         steps_left: task.max_steps,
         parts,
         materials: task.materials.iter().map(|name| path(name)).collect(),
@@ -150,7 +154,7 @@ struct Brief<'a> {
     episode: String,
     task: &'a Task,
     today: String,
-    dir: String,
+    dir: Option<String>,
     steps_left: u32,
     parts: &'a [Part],
     materials: Vec<String>,

@@ -20,6 +20,9 @@ pub const SECTIONS: usize = 60;
 pub const MATCHES: usize = 10;
 /// Bytes shown on either side of each.
 pub const AROUND_BYTES: usize = 600;
+/// Materials that stay converted, and the bytes of all but the last.
+pub const CONVERTED: usize = 64;
+pub const CONVERTED_BYTES: usize = 64 << 20;
 /// Bytes of a file that an agent writes.
 pub const FILE_BYTES: usize = 8 << 20;
 /// Bytes of an episode's outputs after a write.

@@ -52,10 +52,16 @@ impl Seat {
         })
     }
 
-    pub(super) fn brief_text(&self, episode: &EpisodeRow) -> Result<Text, Diagnostic> {
+    pub(super) fn brief_text(&mut self, episode: &EpisodeRow) -> Result<Text, Error> {
+        if self.is_remote {
+            return Ok(Text::read(
+                BRIEF,
+                self.environment.remote_brief(&episode.id.to_string())?.as_bytes(),
+            )?);
+        }
         let bytes = fs::read(unlinked(&self.environment.folder_of(episode.id), BRIEF)?)
             .map_err(|error| Diagnostic::error("unreadable", format!("`{BRIEF}` cannot be read: {error}")))?;
-        Text::read(BRIEF, &bytes)
+        Ok(Text::read(BRIEF, &bytes)?)
     }
 
     /// The task's materials and the files of the material collections, as they were when the episode began.
@@ -71,27 +77,20 @@ impl Seat {
     /// A part of one of [`Self::materials`]. Word files, workbooks, slides and PDF come as Markdown.
     pub fn material(&mut self, episode: &str, file: &str, part: Part<'_>) -> Result<Excerpt, Error> {
         let episode = self.own(episode)?;
-        let key = (episode.id, file.to_owned());
-        let text = match self.last_read.take() {
-            Some((last, text)) if last == key => text,
-            _ => {
-                let files = self.material_files(&episode)?;
-                // The brief gives whole paths.
-                let path = Path::new(file.strip_prefix("./").unwrap_or(file));
-                let is_meant =
-                    |name: &str| path == Path::new(name) || path.is_absolute() && path.ends_with(name);
-                let found =
-                    files.iter().filter(|(name, _)| is_meant(name)).max_by_key(|(name, _)| name.len());
-                let (name, bytes) = found.ok_or_else(|| {
-                    let help =
-                        did_you_mean(file, files.keys()).unwrap_or_else(|| "list them first".to_owned());
-                    let message = format!("`{}` is no material of episode {}", clip(file), episode.id);
-                    Diagnostic::error("unknown_material", message).with_help(help)
-                })?;
-                Text::read(name, bytes)?
-            }
-        };
-        Ok(self.last_read.insert((key, text)).1.excerpt(part)?)
+        let text = self.converted.clone().get(episode.id, file, || {
+            let files = self.material_files(&episode)?;
+            // The brief gives whole paths.
+            let path = Path::new(file.strip_prefix("./").unwrap_or(file));
+            let is_meant = |name: &str| path == Path::new(name) || path.is_absolute() && path.ends_with(name);
+            let found = files.iter().filter(|(name, _)| is_meant(name)).max_by_key(|(name, _)| name.len());
+            let (name, bytes) = found.ok_or_else(|| {
+                let help = did_you_mean(file, files.keys()).unwrap_or_else(|| "list them first".to_owned());
+                let message = format!("`{}` is no material of episode {}", clip(file), episode.id);
+                Diagnostic::error("unknown_material", message).with_help(help)
+            })?;
+            Ok(Text::read(name, bytes)?)
+        })?;
+        Ok(text.excerpt(part)?)
     }
 
     fn material_files(&mut self, episode: &EpisodeRow) -> Result<Files, Error> {

@@ -3,6 +3,7 @@
 //! A [`Seat`] reaches that agent's episodes and balance, and nothing else. It cannot decide a review,
 //! and it reads no file but an episode's materials and its own outputs.
 
+mod converted;
 mod flows;
 mod limits;
 mod materials;
@@ -16,6 +17,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+pub(crate) use converted::Converted;
 pub use flows::Course;
 pub use materials::{Briefing, Listed};
 pub use progress::Progress;
@@ -36,8 +38,9 @@ use limits::{ENTRIES, QUESTIONS, SENTENCE_BYTES};
 pub struct Seat {
     environment: Environment,
     agent: String,
-    /// A long material is read a page at a time, and a snapshot never changes.
-    last_read: Option<((EpisodeId, String), text::Text)>,
+    converted: Converted,
+    /// Whether the agent has only the HTTP API.
+    is_remote: bool,
 }
 
 /// A task in a list.
@@ -106,7 +109,13 @@ impl Seat {
     /// For the agent of this name, for good.
     pub fn new(environment: Environment, agent: &str) -> Result<Self, Error> {
         check_name("an agent", agent)?;
-        Ok(Self { environment, agent: agent.to_owned(), last_read: None })
+        Ok(Self { environment, agent: agent.to_owned(), converted: Converted::default(), is_remote: false })
+    }
+
+    /// For one request to the server, whose seats share what they have converted.
+    #[cfg(feature = "web")]
+    pub(crate) fn remote(self, converted: Converted) -> Self {
+        Self { converted, is_remote: true, ..self }
     }
 
     /// The workspace's tasks.

@@ -108,6 +108,10 @@ pub fn decoded(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
 }
 
 impl Text {
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn read(name: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
         let text = decoded(name, bytes)?;
         let is_markdown = is_converted(name) || has_extension(name, &["md", "markdown"]);

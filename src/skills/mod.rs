@@ -45,8 +45,8 @@ pub use catalog::{Catalog, Detail, Status, Version};
 pub use decide::Signature;
 #[cfg(feature = "client")]
 pub use interval::Difference;
-pub(crate) use offer::offer;
 pub use offer::{Carried, Offering};
+pub(crate) use offer::{offer, plain_section};
 pub use propose::{Content, Proposal};
 pub use record::{Means, Record, Remedy, Suggestion};
 #[cfg(feature = "client")]

@@ -104,6 +104,13 @@ fn section(episode: Option<EpisodeId>, skills: &[serde_json::Value]) -> Option<S
     (!skills.is_empty()).then(|| templates::render("skills", context()))
 }
 
+/// An episode's skills, with no path or command.
+pub fn plain_section(store: &Store, episode: EpisodeId) -> Result<Option<String>, Error> {
+    let selections = store.selections_of(episode)?;
+    let skills = selections.iter().map(|own| entry(&store.skill_version(&own.version)?, None));
+    Ok(section(None, &skills.collect::<Result<Vec<_>, _>>()?))
+}
+
 fn carried(store: &Store, episode: EpisodeId) -> Result<Vec<Carried>, Error> {
     let selections = store.selections_of(episode)?.into_iter();
     selections
@@ -133,10 +140,8 @@ impl Environment {
     /// An episode's skills for a model with no tools, to go before its [`prompt`](Self::prompt). Empty if it has none.
     pub fn skills_prompt(&mut self, episode: &str) -> Result<String, Error> {
         self.read(|store, _| {
-            let selections = store.selections_of(find_episode(store, episode)?.id)?;
-            let skills = selections.iter().map(|own| entry(&store.skill_version(&own.version)?, None));
-            let skills = skills.collect::<Result<Vec<_>, _>>()?;
-            Ok(section(None, &skills).map(|text| text + "\n\n## Task\n\n").unwrap_or_default())
+            let skills = plain_section(store, find_episode(store, episode)?.id)?;
+            Ok(skills.map(|text| text + "\n\n## Task\n\n").unwrap_or_default())
         })
     }
 

@@ -3,10 +3,11 @@
 //! INVARIANT: for an agent's token, every handler here goes through that agent's [`Seat`] or name.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Holder;
 use super::call::{Call, cursor, malformed};
@@ -17,7 +18,7 @@ use crate::ledger::{Channel, Cost, Line, Payer, Spent, Tokens};
 use crate::seat::{Part, Seat};
 use crate::store::desk::Choice;
 use crate::store::is_same_name;
-use crate::{Environment, Error, Number, Step};
+use crate::{Environment, Error, Number, Report, Started, Step};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,7 +63,7 @@ impl Call<'_> {
         agent: &str,
         work: impl FnOnce(&mut Seat) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut seat = Seat::new(self.app.environment(), agent)?;
+        let mut seat = Seat::new(self.app.environment(), agent)?.remote(self.app.converted.clone());
         // The seat borrows the environment that has its stages loaded.
         std::mem::swap(self.environment, seat.unconfined());
         let result = work(&mut seat);
@@ -128,9 +129,20 @@ pub fn start(call: &mut Call<'_>) -> Reply {
         task: String,
         agent: Option<String>,
     }
+    #[derive(Serialize)]
+    struct Opened {
+        episode: String,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        dir: Option<PathBuf>,
+        brief: String,
+        report: Report,
+    }
     let Start { task, agent } = call.json()?;
     let agent = call.agent(agent)?;
-    Ok((StatusCode::CREATED, json(call.environment.start(&task, &agent)?)?).into_response())
+    let Started { episode, dir, report, .. } = call.environment.start(&task, &agent)?;
+    let dir = matches!(call.holder, Holder::Owner { .. }).then_some(dir);
+    let opened = Opened { brief: call.environment.remote_brief(&episode)?, episode, dir, report };
+    Ok((StatusCode::CREATED, json(opened)?).into_response())
 }
 
 pub fn history(call: &mut Call<'_>) -> Reply {
@@ -163,8 +175,7 @@ pub fn output(call: &mut Call<'_>) -> Reply {
 }
 
 pub fn write(call: &mut Call<'_>) -> Reply {
-    let (text, file) =
-        (str::from_utf8(call.body).map_err(|_| malformed("the body is not UTF-8 text"))?, call.file());
+    let (text, file) = (call.text()?, call.file());
     json(call.seated(|seat, episode| seat.write(episode, &file, text))?)
 }
 
@@ -204,6 +215,22 @@ pub fn escalate(call: &mut Call<'_>) -> Reply {
     let work: Work = call.json()?;
     let why = work.why.as_deref().ok_or_else(|| malformed("say `why` a person is needed"))?;
     call.advance(&work, |environment, episode| environment.escalate(episode, why))
+}
+
+pub fn send_back(call: &mut Call<'_>) -> Reply {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct SendBack {
+        why: String,
+        #[serde(default)]
+        to: Vec<String>,
+    }
+    let SendBack { why, to } = call.json()?;
+    json(call.seated(|seat, episode| {
+        let node = seat.reach(episode)?.node_of(episode)?;
+        let [run, node, _] = node.ok_or_else(|| malformed(format!("episode {episode} is in no workflow")))?;
+        seat.send_back(&run, &node, &why, &to)
+    })?)
 }
 
 pub fn report_skill(call: &mut Call<'_>) -> Reply {

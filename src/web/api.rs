@@ -8,12 +8,13 @@ use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use clap::ValueEnum;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::app::App;
-use super::call::{Call, cursor, malformed};
+use super::call::{Call, cursor, malformed, unreadable};
 use super::reply::{self, JSON, Reply};
-use super::{Holder, html};
+use super::{Holder, html, posted};
 use crate::diagnostic::{Diagnostic, Diagnostics, SourceFile, clip};
 use crate::episode::find_episode;
 use crate::review::{Action, Decision};
@@ -41,7 +42,7 @@ pub fn check(call: &mut Call<'_>) -> Reply {
     #[serde(deny_unknown_fields)]
     struct Check {
         #[serde(default)]
-        outputs: BTreeMap<String, Value>,
+        outputs: BTreeMap<String, IgnoredAny>,
         today: Option<String>,
     }
     let Check { outputs, today } = call.json()?;
@@ -49,9 +50,11 @@ pub fn check(call: &mut Call<'_>) -> Reply {
         day.parse().map_err(|_| malformed(format!("`{}` is no date such as 2026-05-01", clip(&day))))
     };
     let inputs = Inputs::new().today(today.map_or(Ok(call.environment.today()), parse)?);
-    let inputs = outputs.into_iter().fold(inputs, |inputs, (name, records)| {
-        inputs.json(name, records.as_str().map_or_else(|| records.to_string(), str::to_owned))
-    });
+    let posted = posted::outputs(call.json_text()?).map_err(unreadable)?;
+    if posted.len() > outputs.len() {
+        return Err(malformed("`outputs` names a collection twice"));
+    }
+    let inputs = posted.into_iter().fold(inputs, |inputs, (name, records)| inputs.json(name, records));
     let report = call.environment.check(&call.environment.workspace()?, inputs)?;
     reply::spooled(JSON, |out| report.write(Format::Json, out).map_err(Error::Io))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use blake3::Hash;
@@ -12,6 +12,8 @@ use tokio::sync::Semaphore;
 use super::{Holder, Options, limits};
 use crate::desk::{Overview, Secret, fingerprint};
 use crate::episode::check_name;
+use crate::parallel::lock;
+use crate::seat::Converted;
 use crate::store::Store;
 use crate::{Date, Environment, Error, Workspace};
 
@@ -24,6 +26,7 @@ pub struct App {
     pub name: String,
     pub agents: Pool,
     pub people: Pool,
+    pub converted: Converted,
     folder: PathBuf,
     state: PathBuf,
     owner: Hash,
@@ -54,6 +57,7 @@ impl App {
             name,
             agents: pool(limits::AGENT_LANES),
             people: pool(limits::PEOPLE_LANES),
+            converted: Converted::default(),
             folder: real(folder)?,
             state: real(&state)?,
             owner,
@@ -71,10 +75,10 @@ impl App {
 
     /// One that panics is not used again.
     pub fn lend<T>(&self, pool: &Pool, work: impl FnOnce(&mut Environment) -> T) -> T {
-        let idle = locked(&pool.idle).pop();
+        let idle = lock(&pool.idle).pop();
         let mut environment = idle.unwrap_or_else(|| self.environment());
         let result = work(&mut environment);
-        locked(&pool.idle).push(environment);
+        lock(&pool.idle).push(environment);
         result
     }
 
@@ -82,13 +86,13 @@ impl App {
         if secret.digest() == self.owner {
             return Ok(Some(Holder::Owner { name: self.options.owner.clone() }));
         }
-        Ok(locked(&self.watcher).token(secret.digest())?.map(|token| token.holder))
+        Ok(lock(&self.watcher).token(secret.digest())?.map(|token| token.holder))
     }
 
     /// It changes when the store or the workspace does.
     pub fn version(&self) -> Result<String, Error> {
         let files = fingerprint(&self.folder, &self.state);
-        Ok(format!("{files:x}-{}", locked(&self.watcher).write_mark()?))
+        Ok(format!("{files:x}-{}", lock(&self.watcher).write_mark()?))
     }
 
     /// Content that is slow to make, with the `version` that it is of. While others write, it is made
@@ -96,10 +100,10 @@ impl App {
     pub fn kept(&self, name: &str, make: impl FnOnce() -> Result<Value, Error>) -> Result<Value, Error> {
         let (version, began) = (self.version()?, Instant::now());
         let is_good = |(content, until): &&(Value, Instant)| content["version"] == version || began < *until;
-        if let Some((content, _)) = locked(&self.kept).get(name).filter(is_good) {
+        if let Some((content, _)) = lock(&self.kept).get(name).filter(is_good) {
             return Ok(content.clone());
         }
-        let (mut content, mut kept) = (make()?, locked(&self.kept));
+        let (mut content, mut kept) = (make()?, lock(&self.kept));
         content["version"] = version.into();
         if kept.len() >= limits::KEPT {
             kept.pop_last();
@@ -110,9 +114,9 @@ impl App {
 
     /// The check is made again only when it could come out otherwise.
     pub fn overview(&self, environment: &Environment) -> Result<Arc<Overview>, Error> {
-        let opinions = locked(&self.watcher).opinion_mark()?;
+        let opinions = lock(&self.watcher).opinion_mark()?;
         let footing = (fingerprint(&self.folder, &self.state), opinions, environment.today());
-        let mut kept = locked(&self.overview);
+        let mut kept = lock(&self.overview);
         let overview = match kept.take().filter(|(own, _)| *own == footing) {
             Some((_, overview)) => overview,
             None => Arc::new(environment.overview()?),
@@ -120,9 +124,4 @@ impl App {
         *kept = Some((footing, Arc::clone(&overview)));
         Ok(overview)
     }
-}
-
-/// A request that panicked must not stop those after it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

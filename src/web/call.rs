@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Holder;
 use super::app::App;
 use crate::diagnostic::{Diagnostic, clip};
+use crate::seat::cut;
 use crate::store::EpisodeId;
 use crate::{Environment, Error};
 
@@ -30,14 +31,23 @@ impl<'a> Call<'a> {
         query(&self.request.uri)
     }
 
-    /// No body is taken as an object with no members.
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let body = self.body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(self.body).trim_ascii();
-        serde_json::from_slice(if body.is_empty() { b"{}" } else { body }).map_err(|error| {
-            let message = error.to_string();
-            malformed(format!("the body cannot be read: {}", &message[..message.floor_char_boundary(500)]))
-        })
+    pub fn text(&self) -> Result<&'a str, Error> {
+        simdutf8::basic::from_utf8(self.body).map_err(|_| malformed("the body is not UTF-8 text"))
     }
+
+    /// No body is taken as an object with no members.
+    pub fn json_text(&self) -> Result<&'a str, Error> {
+        let body = self.text()?.trim_start_matches('\u{feff}').trim_ascii();
+        Ok(if body.is_empty() { "{}" } else { body })
+    }
+
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        serde_json::from_str(self.json_text()?).map_err(unreadable)
+    }
+}
+
+pub fn unreadable(error: impl ToString) -> Error {
+    malformed(format!("the body cannot be read: {}", cut(&error.to_string(), 500)))
 }
 
 pub fn query<T: DeserializeOwned>(uri: &axum::http::Uri) -> Result<T, Error> {

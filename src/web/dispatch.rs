@@ -1,5 +1,6 @@
 //! The way of every request: its source, its token, its body, and then its handler on a thread that may block.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use axum::Router;
@@ -57,13 +58,18 @@ async fn answer(app: Arc<App>, handler: Handler, request: Request) -> Response {
     let mut response = match attempt(Arc::clone(&app), handler, request, &mut holder).await {
         Ok(response) => response,
         Err(error) => {
-            let diagnostics = reply::diagnostics(&error);
+            let mut diagnostics = reply::diagnostics(&error);
             let status = reply::status(&diagnostics);
+            if status.is_server_error()
+                && !matches!(holder, Some(Holder::Owner { .. } | Holder::Reviewer { .. }))
+            {
+                diagnostics = vec![withheld(&error, &diagnostics)];
+            }
             let shown = match is_api {
                 true => reply::json(json!({"errors": diagnostics})),
                 false => html::failure(&app, holder.as_ref(), &path, status, &diagnostics),
             };
-            let mut response = shown.unwrap_or_else(|_| Response::new(error.to_string().into()));
+            let mut response = shown.unwrap_or_else(|_| Response::new(status.to_string().into()));
             *response.status_mut() = status;
             response
         }
@@ -75,6 +81,14 @@ async fn answer(app: Arc<App>, handler: Handler, request: Request) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// The server's own faults name its paths and quote its files, which are not for an agent or a stranger.
+fn withheld(error: &Error, diagnostics: &[Diagnostic]) -> Diagnostic {
+    _ = writeln!(io::stderr(), "{error}");
+    let code = diagnostics.first().map_or("internal", Diagnostic::code);
+    Diagnostic::error(code, "the server's workspace or store cannot be used just now")
+        .with_help("its log has the cause; tell its owner".to_owned())
 }
 
 /// `known` gets the token's holder, once they are let in.

@@ -19,6 +19,7 @@ mod guard;
 mod html;
 mod limits;
 mod pages;
+mod posted;
 mod reply;
 mod routes;
 

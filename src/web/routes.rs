@@ -66,6 +66,7 @@ pub static ROUTES: &[(Method, &str, Handler)] = &[
     (Method::POST, "/api/episodes/{episode}/step", Agents(agents::step)),
     (Method::POST, "/api/episodes/{episode}/submit", Agents(agents::submit)),
     (Method::POST, "/api/episodes/{episode}/escalate", Agents(agents::escalate)),
+    (Method::POST, "/api/episodes/{episode}/send-back", Agents(agents::send_back)),
     (Method::POST, "/api/episodes/{episode}/skills", Agents(agents::report_skill)),
     (Method::POST, "/api/costs", Agents(agents::cost)),
     (Method::GET, "/api/balance", Holders(agents::balance)),

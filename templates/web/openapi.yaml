@@ -161,10 +161,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [episode, dir, brief, report]
+                required: [episode, brief, report]
                 properties:
                   episode: { type: string }
-                  dir: { type: string }
+                  dir: { type: string, description: "Its folder on the server, for the owner alone." }
                   brief: { type: string }
                   report: { $ref: "#/components/schemas/Report" }
         default: { $ref: "#/components/responses/Refusal" }
@@ -365,6 +365,34 @@ paths:
               additionalProperties: false
       responses:
         "200": { description: Done, content: { application/json: { schema: { $ref: "#/components/schemas/Step" } } } }
+        default: { $ref: "#/components/responses/Refusal" }
+  "/api/episodes/{episode}/send-back":
+    post:
+      operationId: sendBack
+      summary: "Return the work from a workflow's node to an earlier stage, which uses up a round"
+      tags: [agent]
+      parameters: [{ $ref: "#/components/parameters/episode" }]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [why]
+              properties:
+                why: { type: string }
+                to: { type: array, items: { type: string }, description: "The earlier nodes to reopen, if not all." }
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [done, nodes]
+                properties:
+                  done: { type: boolean }
+                  nodes: { type: object, description: "The first page of the run's nodes, the ready ones first." }
         default: { $ref: "#/components/responses/Refusal" }
   "/api/episodes/{episode}/skills":
     post:

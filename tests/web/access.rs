@@ -29,7 +29,7 @@ fn an_agent_reaches_only_its_own() {
     let own = ["GET /api/me", "GET /api/tasks", "GET /api/episodes", "GET /api/balance"];
     for line in every_route().filter(|line| !is_public(line)) {
         let body = match line.rsplit('/').next().unwrap() {
-            "escalate" => r#"{"why": "x"}"#,
+            "escalate" | "send-back" => r#"{"why": "x"}"#,
             "skills" => r#"{"skill": "x", "said": "applied"}"#,
             "episodes" => r#"{"task": "claim-train", "agent": "ada"}"#,
             "costs" => r#"{"id": "x", "channel": "ocr_api", "amount": "1", "episode": "e1"}"#,

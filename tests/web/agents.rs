@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::site::{PURPOSE, Site, claim};
+use crate::site::{PURPOSE, Reply, Site, TWO_STAGES, claim};
 
 #[test]
 fn an_agent_reads_writes_steps_and_is_charged() {
@@ -36,16 +36,62 @@ fn an_agent_reads_writes_steps_and_is_charged() {
 }
 
 #[test]
-fn posted_text_is_judged_as_it_was_written() {
+fn an_agent_is_told_no_path_or_command_of_the_server() {
     let site = Site::new();
-    let report = site.post(
-        &site.owner,
-        "/api/check",
-        json!({"outputs": {"claims": r#"[{"id": "C-1", "id": "C-2"}]"#}}),
+    site.write("workflows/w.yaml", TWO_STAGES);
+    site.write(
+        "skills/amounts/SKILL.md",
+        "---\nname: amounts\ndescription: Correct a train claim.\n---\nAdd up.",
     );
-    assert!(
-        report.json()["findings"].as_array().unwrap().iter().any(|each| each["rule"] == "repeated_field")
-    );
+    site.write("skills/amounts/rates.txt", "1");
+    let run: Value =
+        serde_json::from_str(&site.printed(&["flow", "--start", "w", "--format", "json"])).unwrap();
+    let run = run["run"].as_str().unwrap();
+    let (ada, home) = (site.agent("ada"), site.path(""));
+    let told = |reply: Reply| {
+        let folder = home.to_str().unwrap().trim_end_matches(std::path::MAIN_SEPARATOR);
+        assert!(!reply.text.contains(folder) && !reply.text.contains("`iwe "), "{}", reply.text);
+        reply
+    };
+    let brief_of = |task: &str| {
+        let started = told(site.post(&ada, "/api/episodes", json!({"task": task}))).json();
+        let path = format!("/api/episodes/{}/brief", started["episode"].as_str().unwrap());
+        assert_eq!(told(site.get(&ada, &path)).json()["brief"]["text"], started["brief"]);
+        started["brief"].as_str().unwrap().to_owned()
+    };
+    let brief = brief_of("claim-train");
+    for part in ["`/api/episodes/e1/`", "- `materials/receipts.csv`", "You have 5 steps", "Add up."] {
+        assert!(brief.contains(part), "{part} in {brief}");
+    }
+
+    brief_of(&format!("{run}/a"));
+    assert_eq!(site.post(&ada, "/api/episodes/e2/submit", json!({})).json()["verdict"], "accept");
+    let brief = brief_of(&format!("{run}/b"));
+    assert!(brief.contains("\n`inputs/claims.yaml`\n") && brief.contains("`POST send-back`"), "{brief}");
+    assert!(site.get(&ada, "/api/episodes/e3/materials/inputs/claims.yaml").text.contains("Deskworks"));
+    let back =
+        |episode| site.post(&ada, &format!("/api/episodes/{episode}/send-back"), json!({"why": "thin"}));
+    assert_eq!(back("e1").refusal(), "400 usage");
+    assert_eq!(back("e3").json()["nodes"]["entries"][0]["why"], "thin");
+
+    std::fs::remove_file(site.path("iwe.yaml")).unwrap();
+    assert_eq!(told(site.get(&ada, "/api/tasks")).refusal(), "503 no_workspace");
+    assert!(site.get(&site.owner, "/api/tasks").text.contains("iwe.yaml"));
+}
+
+#[test]
+fn posted_records_are_judged_as_they_were_written() {
+    let site = Site::new();
+    let post = |outputs: String| {
+        site.ask(&site.owner, "POST /api/check", &format!(r#"{{"outputs": {{{outputs}}}}}"#))
+    };
+    let records = r#"[{"id": "C-1", "id": "C-2"}]"#;
+    let [listed, quoted] =
+        [records, &json!(records).to_string()].map(|own| post(format!(r#""claims": {own}"#)).json());
+    assert!(listed["findings"].as_array().unwrap().iter().any(|each| each["rule"] == "repeated_field"));
+    assert_eq!(listed, quoted);
+    assert_eq!(post(r#""claims": [], "claims": []"#.to_owned()).refusal(), "400 usage");
+    assert_eq!(post(format!(r#""claims": {}"#, "[".repeat(100_000))).refusal(), "400 usage");
 }
 
 #[test]

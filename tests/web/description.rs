@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::site::{PURPOSE, Site, claim};
+use crate::site::{PURPOSE, Site, TWO_STAGES, claim};
 
 #[track_caller]
 fn hold_to(description: &Value, schema: &Value, value: &Value, what: &str) {
@@ -23,7 +23,7 @@ fn every_operation_is_described_and_answers_as_described() {
         "skills/amounts/SKILL.md",
         "---\nname: amounts\ndescription: Correct the claim for a ticket.\n---\nCopy the total.\n",
     );
-    site.write("workflows/w.yaml", "roles: { clerk: [ada] }\nstages: [{ id: a, role: clerk, prompt: Go., deliverables: { claims: [C-1] } }]");
+    site.write("workflows/w.yaml", TWO_STAGES);
     let run: Value =
         serde_json::from_str(&site.printed(&["flow", "--start", "w", "--format", "json"])).unwrap();
     let (ada, lead) = (site.agent("ada"), site.reviewer("lead", "finance lead"));
@@ -99,7 +99,12 @@ fn every_operation_is_described_and_answers_as_described() {
     call("GET /api/reviews/{episode}", own, &none);
     call("POST /api/reviews/{episode}", own, &json!({"decision": "revise", "step": 2}));
     call(&on("POST", "/escalate"), own, &json!({"why": "unsure"}));
-    call("GET /api/runs/{run}", &[run["run"].as_str().unwrap()], &none);
+    let run = run["run"].as_str().unwrap();
+    call("POST /api/episodes", &[], &json!({"task": format!("{run}/a")}));
+    call(&on("POST", "/submit"), &["e2"], &json!({}));
+    call("POST /api/episodes", &[], &json!({"task": format!("{run}/b")}));
+    call(&on("POST", "/send-back"), &["e3"], &json!({"why": "thin"}));
+    call("GET /api/runs/{run}", &[run], &none);
 
     let routes = iwe::web::operations().filter(|(_, path)| path.starts_with("/api"));
     assert_eq!(used, routes.map(|(method, path)| format!("{method} {path}")).collect());

@@ -11,6 +11,11 @@ use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
 pub const PURPOSE: &str = "Northline Rail ticket to the site survey";
+/// A workflow whose first stage passes as it starts, and whose second may send the work back.
+pub const TWO_STAGES: &str = "roles: { clerk: [ada] }
+stages:
+  - { id: a, role: clerk, prompt: Go., deliverables: { claims: [C-3] } }
+  - { id: b, after: [a], role: clerk, prompt: On., deliverables: { claims: [C-2] }, back_to: { stage: a, rounds: 1 } }";
 
 pub struct Site {
     folder: TempDir,
