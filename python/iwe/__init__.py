@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from iwe.documents import extract as extract
     from iwe.environment import Environment as Environment
+    from iwe.errors import ConflictError as ConflictError
     from iwe.errors import Error as Error
     from iwe.errors import MaterialsError as MaterialsError
     from iwe.errors import RefusedError as RefusedError
@@ -31,7 +32,7 @@ else:
     _MODULES = {
         "documents": ["extract"],
         "environment": ["Environment"],
-        "errors": ["Error", "MaterialsError", "RefusedError", "WorkspaceError"],
+        "errors": ["ConflictError", "Error", "MaterialsError", "RefusedError", "WorkspaceError"],
         "gym": ["Env"],
         "results": ["Change", "Finding", "Report", "Step", "Task"],
         "reward": ["RewardFunction", "compute_score", "prompt_dataset", "reward_function"],

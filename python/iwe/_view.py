@@ -32,9 +32,14 @@ class View:
             return parsed
         return fields
 
+    def _field(self, name: str) -> Any:  # noqa: ANN401
+        return self._fields().get(name)
+
     def to_dict(self) -> dict[str, Any]:
         """What `json.loads` makes of the command's JSON, so `json.dumps` takes it as it is."""
-        return {name: _plain(value) for name, value in self._fields().items()}
+        if isinstance(self._json, str):
+            return dict(json.loads(self._json))
+        return {name: _plain(value) for name, value in self._json.items()}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self._fields() == other._fields()
@@ -63,7 +68,7 @@ class Field(Generic[T]):
     def __get__(self, view: View | None, owner: type) -> object:
         if view is None:
             return self
-        value = view._fields().get(self.name)
+        value = view._field(self.name)
         return value if value is None or self.convert is None else self.convert(value)
 
 

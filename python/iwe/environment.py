@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from weakref import WeakSet
 
 from iwe import _native
+from iwe.errors import ConflictError
 from iwe.flows import Flows
 from iwe.results import (
     Answered,
@@ -63,8 +66,7 @@ class Environment(Flows, Skills):
     """A workspace with its store. It offers no way to decide a review, or to approve a skill.
 
     The store is in `state`, or IWE_STATE, or the workspace's `.iwe/`. Threads that share one
-    `Environment` take turns; each process needs its own. Steps ask the judge of IWE_JUDGE_MODEL,
-    if that is set.
+    `Environment` take turns. Steps ask the judge of IWE_JUDGE_MODEL, if that is set.
     """
 
     def __init__(
@@ -73,6 +75,7 @@ class Environment(Flows, Skills):
         self.workspace, self.today = loaded(workspace), today
         self._native = _native.Environment(self.workspace._native, as_state(state), as_day(today))
         self._flows, self._skills = _native.Flows(self._native), _native.Skills(self._native)
+        _LIVE.add(self)
 
     def start(self, task: str, agent: str) -> Started:
         """Opens an episode, on a snapshot of the workspace as it is now."""
@@ -122,8 +125,13 @@ class Environment(Flows, Skills):
         return Payment(self._native.payment(episode))
 
     def merge(self, other: PathLike) -> Merged:
-        """Takes in another store's history, as `iwe merge` does. Look at its `conflicts`."""
-        return Merged(self._native.merge(other))
+        """Takes in another store's history, as `iwe merge` does, or raises a `ConflictError`."""
+        merged = Merged(self._native.merge(other))
+        if merged.conflicts:
+            error = ConflictError(f"the merge is not whole: {'; '.join(merged.conflicts)}")
+            error.merged = merged
+            raise error
+        return merged
 
     def close(self) -> None:
         """Lets go of the store, so that its folder can be moved. The next call opens it again."""
@@ -133,7 +141,7 @@ class Environment(Flows, Skills):
         self, agent: str, channel: Channel, amount: Amount, *, id: str, episode: str | None = None
     ) -> Charged:
         """Charges a cost, once for each `id`."""
-        return Charged(self._native.cost((id, agent, channel, episode), as_json(amount)))
+        return Charged(self._native.cost((self._key(id), agent, channel, episode), as_json(amount)))
 
     def token_cost(
         self,
@@ -149,7 +157,10 @@ class Environment(Flows, Skills):
         if input_tokens < 0 or output_tokens < 0:
             raise ValueError("a count of tokens cannot be negative")
         tokens = (model, input_tokens, output_tokens)
-        return Charged(self._native.cost((id, agent, "llm_tokens", episode), tokens))
+        return Charged(self._native.cost((self._key(id), agent, "llm_tokens", episode), tokens))
+
+    def _key(self, id: str) -> str:
+        return id
 
     def balance(self, agent: str) -> Standing:
         return Standing(self._native.balance(agent))
@@ -179,6 +190,19 @@ class Environment(Flows, Skills):
     ) -> PairSummary:
         """Writes the rows as JSON Lines. `split` sets that share of tasks aside for testing."""
         return PairSummary(self._native.pairs(_choices(format, filters, split, seed), path))
+
+
+_LIVE: WeakSet[Environment] = WeakSet()
+
+
+def _close_all() -> None:
+    """A child inherits SQLite's account of its locks but not the locks, and could lose writes."""
+    for environment in list(_LIVE):
+        environment.close()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_close_all)
 
 
 def _choices(

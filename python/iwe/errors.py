@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from iwe.results import Diagnostic, Report
+from iwe.results import Diagnostic, Merged, Report
 
 # Problems of a workspace that have no place in one of its files.
 _BROKEN = {"manifest", "no_workspace", "outside_workspace", "store", "task", "unreadable"}
@@ -36,6 +36,12 @@ class MaterialsError(WorkspaceError):
 
 class RefusedError(Error):
     """The request was refused, and nothing changed."""
+
+
+class ConflictError(Error):
+    """A merge left something out. The rest was taken in, as `merged` says."""
+
+    merged: Merged
 
 
 def from_engine(message: str, problems: str, report: tuple[str, str] | None) -> Error:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import pickle
 import tempfile
-import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from traceback import format_exc
@@ -94,7 +94,12 @@ def run_episodes(
     job = ray.put(_Job(workspace, work, agent, environment.today or date.today(), _judge()))
     remote = ray.remote(_attempt).options(**options)
 
-    attempts = _in_order((remote.remote(job, task) for task in wanted), max_pending)
+    priced = {each.id for each in workspace.tasks() if (each.value, each.hours) != (None, None)}
+
+    def launch(task: str) -> ray.ObjectRef[_Attempt]:
+        return remote.remote(job, task, task in priced and _is_bankrupt(environment, agent))
+
+    attempts = _in_order(map(launch, wanted), max_pending)
     with closing(attempts):
         merged = [(_merge(environment, each), each.value, each.error) for each in attempts]
 
@@ -139,12 +144,27 @@ class _Attempt(NamedTuple):
     error: str | None
 
 
-def _attempt(job: _Job, task: str) -> _Attempt:
+class _Apart(Environment):
+    """Every worker's episode is `e1`, so their costs' ids must be kept from meeting."""
+
+    @cached_property
+    def _attempt(self) -> str:
+        return os.urandom(6).hex()
+
+    def _key(self, id: str) -> str:
+        return f"{id}@{self._attempt}"
+
+
+def _attempt(job: _Job, task: str, is_bankrupt: bool) -> _Attempt:
     """Nothing leaves the worker until this returns, so Ray may run it any number of times."""
     _check_judge(job.judge)
+    if is_bankrupt:
+        return _Attempt(
+            {}, None, None, f"`{job.agent}` is bankrupt, and cannot start a priced task"
+        )
     episode = value = error = None
     with tempfile.TemporaryDirectory(prefix="iwe-") as state:
-        environment = Environment(job.workspace, state=state, today=job.today)
+        environment = _Apart(job.workspace, state=state, today=job.today)
         try:
             started = environment.start(task, job.agent)
             episode = started.episode
@@ -173,8 +193,8 @@ def _in_order(calls: Iterator[ray.ObjectRef[_Attempt]], most: int) -> Generator[
                     raise
                 attempt = _Attempt({}, None, None, str(error))
             pending.popleft()
-            pending.extend(islice(calls, 1))
             yield attempt
+            pending.extend(islice(calls, 1))
     finally:
         for call in pending:
             ray.cancel(call)
@@ -187,11 +207,15 @@ def _merge(environment: Environment, attempt: _Attempt) -> str | None:
     with tempfile.TemporaryDirectory(prefix="iwe-") as state:
         for name, content in attempt.store.items():
             Path(state, name).write_bytes(content)
-        merged = environment.merge(state)
-    episode = merged.episodes[attempt.episode]
-    for conflict in merged.conflicts:
-        warnings.warn(f"a cost of episode {episode} was not booked: {conflict}", stacklevel=2)
-    return episode
+        return environment.merge(state).episodes[attempt.episode]
+
+
+def _is_bankrupt(environment: Environment, agent: str) -> bool:
+    try:
+        return environment.balance(agent).status == "bankrupt"
+    except RefusedError:
+        # It has no account yet.
+        return False
 
 
 def _judge() -> str:

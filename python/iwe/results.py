@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
-from iwe._view import Field, View
+from iwe._view import Field, View, loads
 
 Verdict = Literal["accept", "review", "reject"]
 Severity = Literal["error", "review", "warning"]
@@ -71,6 +71,12 @@ class Report(View):
     def findings(self) -> list[Finding]:
         return list(map(Finding, self._fields()["findings"], self._text.split("\n")))
 
+    def _field(self, name: str) -> object:
+        """The totals come before the lists, which can take longer to parse than the check took."""
+        if isinstance(text := self._json, str) and name != "records":
+            return loads(text[: text.index(',"findings":[')] + "}")[name]
+        return super()._field(name)
+
 
 class Change(View):
     """What one edit did. Findings are told apart by rule and record."""
@@ -92,7 +98,7 @@ class Change(View):
 
 
 class Task(View):
-    """One unit of work."""
+    """One unit of work. Its price is its `value`, or its `hours` at its `hourly_wage`."""
 
     id = Field[str]()
     prompt = Field[str]()
@@ -100,6 +106,8 @@ class Task(View):
     may_change = Field[list[str] | None]()
     materials = Field[list[str]]()
     value = Field[Decimal | None](Decimal)
+    hours = Field[Decimal | None](Decimal)
+    hourly_wage = Field[Decimal | None](Decimal)
     max_steps = Field[int]()
 
 

@@ -1,4 +1,6 @@
 import json
+import multiprocessing
+import sys
 from decimal import Decimal
 
 import pytest
@@ -89,3 +91,35 @@ def test_merged_stores_pay_a_task_once(claims, mended, tmp_path):
     assert environment.verify().ok
     with pytest.raises(iwe.RefusedError, match="no store"):
         environment.merge(tmp_path / "nobody")
+
+
+def test_a_merge_that_leaves_something_out_raises(claims, tmp_path):
+    here, there = iwe.Environment(claims), iwe.Environment(claims, state=tmp_path / "there")
+    here.cost("ada", "ocr_api", 1, id="scan")
+    there.cost("ada", "ocr_api", 2, id="scan")
+    there.cost("ada", "ocr_api", 4, id="other")
+    with pytest.raises(iwe.ConflictError, match="`scan`") as raised:
+        here.merge(tmp_path / "there")
+    assert (raised.value.merged.costs, here.balance("ada").cost) == (1, 5)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_loses_nothing_when_its_parent_closes(claims):
+    forking, environment = multiprocessing.get_context("fork"), iwe.Environment(claims)
+    turn = forking.Barrier(2, timeout=60)
+
+    def charge():
+        environment.cost("ada", "ocr_api", 2, id="before")
+        turn.wait()
+        turn.wait()
+        environment.cost("ada", "ocr_api", 4, id="after")
+
+    environment.cost("ada", "ocr_api", 1, id="parent")
+    child = forking.Process(target=charge, daemon=True)
+    child.start()
+    turn.wait()
+    environment.close()
+    turn.wait()
+    child.join(60)
+    assert (child.exitcode, environment.balance("ada").cost) == (0, 7)

@@ -169,19 +169,19 @@ def test_a_failure_costs_only_its_own_task(cluster, homeless, records, tmp_path)
         run("file-7")
 
 
-def test_the_drivers_books_decide_payments_but_stop_no_start(cluster, claims, mended):
+def test_the_drivers_books_get_every_cost_and_stop_a_bankrupt(cluster, claims, mended):
     def mend(environment, started):
-        environment.cost("script", "ocr_api", 1, id="scan", episode=started.episode)
+        for _ in range(2):
+            environment.cost("script", "ocr_api", 70, id=f"{started.episode}-scan")
         environment.answer(started.episode, mended)
         return environment.submit(started.episode).payment.status
 
-    driver = iwe.Environment(claims)
-    assert driver.cost("script", "ocr_api", 500, id="debt").balance < 0
-    [first] = iwe.ray.run_episodes(driver, mend, "script")
-    with pytest.warns(UserWarning, match="episode e2 was not booked: the key `scan`"):
-        [second] = iwe.ray.run_episodes(driver, mend, "script")
+    driver, tasks = iwe.Environment(claims), ["claim-train"] * 3
+    first, second, third = iwe.ray.run_episodes(driver, mend, "script", tasks, max_pending=1)
     assert (first.value, second.value, first.payment.status) == ("paid", "paid", "paid")
     assert second.payment.reason == "already_paid" and driver.verify().ok
+    assert driver.balance("script").cost == 140
+    assert third.episode is None and "bankrupt" in third.error
 
 
 def test_a_lost_nodes_episodes_are_done_again(cluster, same_as_one_process, tmp_path):

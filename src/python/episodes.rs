@@ -13,11 +13,12 @@ use tempfile::TempDir;
 use super::documents::{Made, RenderChoices};
 use super::errors::{parse, raise, usage};
 use super::json::{Shown, shown, to_json};
-use super::threads::{lock, work};
+use super::threads::work;
 use super::workspace::{Home, Workspace, no_store};
 use crate::diagnostic::{clip, listing};
 use crate::episode::find_episode;
 use crate::ledger::{Cost, Payer, Spent, Tokens, payment_of};
+use crate::parallel::lock;
 use crate::{Date, Error, PairFormat, PairOptions, Split, Step};
 
 #[pyclass(frozen, module = "iwe._native")]

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use pyo3::prelude::*;
 
-use super::json::{Shown, shown, to_json};
+use super::json::{Shown, shown_report, to_json};
 use crate::Error;
 use crate::diagnostic::{Diagnostic, clip};
 
@@ -12,7 +12,7 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
     let message = error.to_string();
     let (diagnostics, report): (_, Option<Shown>) = match error {
         Error::Io(error) => return error.into(),
-        Error::Materials(report) => (to_json(&[(); 0]), Some(shown(&report, &report))),
+        Error::Materials(report) => (to_json(&[(); 0]), Some(shown_report(&report))),
         Error::Invalid(diagnostics) => (to_json(&diagnostics), None),
     };
     let make = py.import("iwe.errors").and_then(|errors| errors.getattr("from_engine"));

@@ -20,9 +20,18 @@ pub fn to_json(result: &impl Serialize) -> String {
 }
 
 pub fn shown(result: &impl Serialize, report: &Report) -> Shown {
-    let mut lines = Vec::new();
-    _ = report.write(Format::Concise, &mut lines);
-    (to_json(result), String::from_utf8_lossy(&lines).into_owned())
+    (to_json(result), written(report, Format::Concise))
+}
+
+/// A report that stands alone may be large, and its own writer uses every core.
+pub fn shown_report(report: &Report) -> Shown {
+    (written(report, Format::Json), written(report, Format::Concise))
+}
+
+fn written(report: &Report, format: Format) -> String {
+    let mut text = Vec::new();
+    _ = report.write(format, &mut text);
+    String::from_utf8(text).unwrap_or_else(|error| unreachable!("a report is text: {error}"))
 }
 
 /// JSON in which a `Decimal` keeps its digits, and a float has its shortest form.

@@ -1,7 +1,7 @@
 //! Runs the engine without the GIL.
 
 use std::process;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -9,6 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use super::errors::raise;
 use crate::Error;
 use crate::diagnostic::Diagnostic;
+use crate::parallel::lock;
 
 /// The first process to run any work, which rayon's own threads belong to.
 static FIRST: OnceLock<u32> = OnceLock::new();
@@ -34,8 +35,4 @@ fn forked_pool(id: u32) -> Result<&'static ThreadPool, Error> {
         .build()
         .map_err(|error| Diagnostic::error("threads", format!("no thread can be started: {error}")))?;
     Ok(forked.insert((id, Box::leak(Box::new(pool)))).1)
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

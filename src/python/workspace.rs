@@ -11,8 +11,9 @@ use pyo3::types::{PyBytes, PyString};
 use super::bundle::Bundle;
 use super::documents::{Made, RenderChoices};
 use super::errors::{parse, usage};
-use super::json::{Shown, dumps, shown, to_json};
-use super::threads::{lock, work};
+use super::json::{Shown, dumps, shown_report, to_json};
+use super::threads::work;
+use crate::parallel::lock;
 use crate::{Change, Environment, Error, Inputs, review};
 
 /// JSON by collection, a folder in place of `outputs/`, and `today`.
@@ -108,7 +109,7 @@ impl Workspace {
                     (report, Vec::new())
                 }
             };
-            Ok((shown(&report, &report), reasons))
+            Ok((shown_report(&report), reasons))
         })
     }
 
@@ -170,10 +171,7 @@ impl Checker {
     }
 
     fn report(&self, py: Python<'_>) -> PyResult<Shown> {
-        work(py, || {
-            let checker = lock(&self.0);
-            Ok(shown(checker.report(), checker.report()))
-        })
+        work(py, || Ok(shown_report(lock(&self.0).report())))
     }
 }
 
