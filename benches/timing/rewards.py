@@ -1,4 +1,4 @@
-"""The timings of benches/python.py, on a generated workspace and synthetic completions.
+"""Live edits and the reward function beside Pydantic, on synthetic completions.
 
 Both sides take turns on the same JSON. Pydantic only validates it against the framework; `iwe`
 also finds it in the completion, runs every rule and rubric, and looks for harm to other records.
@@ -11,10 +11,9 @@ import json
 import random
 import shutil
 import statistics
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,8 @@ from edit_loop import broken, edit_seconds
 from reference import Project
 
 import iwe
+
+from .table import Race
 
 Record = dict[str, Any]
 
@@ -62,7 +63,7 @@ def attempt(record: Record, dice: random.Random, shared: bool) -> Record:
 
 def with_tasks(source: Path, folder: Path, records: list[Record]) -> iwe.Workspace:
     """A copy of the workspace with a task for each project, which starts from a broken draft."""
-    shutil.copytree(source, folder, dirs_exist_ok=True)
+    shutil.copytree(source, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("tasks"))
     tasks = (
         {
             "id": f"t{at}",
@@ -81,11 +82,10 @@ def with_tasks(source: Path, folder: Path, records: list[Record]) -> iwe.Workspa
     return iwe.Workspace(folder)
 
 
-def timed(work: Callable[..., object], *arguments: object) -> tuple[float, float]:
-    """Seconds on the clock, and of all cores together."""
-    wall, cpu = time.perf_counter(), time.process_time()
+def timed(work: Callable[..., object], *arguments: object) -> float:
+    began = time.perf_counter()
     work(*arguments)
-    return time.perf_counter() - wall, time.process_time() - cpu
+    return time.perf_counter() - began
 
 
 def validate(texts: list[str]) -> None:
@@ -93,33 +93,20 @@ def validate(texts: list[str]) -> None:
         Project.model_validate_json(text)
 
 
-def time_edits(folder: Path, records: list[Record]) -> None:
+def edit(folder: Path, records: list[Record]) -> Race:
     live, sound = iwe.Workspace(folder).checker(), records[len(records) // 2]
-    loop = edit_seconds(folder)
-    print("| One edit | Median µs | Times as fast |\n| --- | ---: | ---: |")
-    print(f"| Pydantic loop | {loop * 1e6:,.0f} | 1 |")
-
-    def put(record: Record) -> object:
-        return live.put("projects", record)
 
     def put_and_read(record: Record) -> object:
         change = live.put("projects", record)
         return change.reward, [each.message for each in change.added]
 
-    for name, edit in (("`put`", put), ("`put`, and reading its findings", put_and_read)):
-        seconds = []
-        for record in (broken(sound), sound) * 5000:
-            start = time.perf_counter()
-            edit(record)
-            seconds.append(time.perf_counter() - start)
-        median = statistics.median(seconds)
-        print(f"| {name} | {median * 1e6:.1f} | {loop / median:,.0f} |")
+    ours = statistics.median(timed(put_and_read, each) for each in (broken(sound), sound) * 5000)
+    job = f"An edit from Python among {len(records):,} projects"
+    return Race(job, ours, "Pydantic, and every cross-record rule", edit_seconds(folder))
 
 
-def time_rewards(workspace: iwe.Workspace, records: list[Record]) -> None:
+def batches(workspace: iwe.Workspace, records: list[Record]) -> Iterator[Race]:
     reward, dice = iwe.reward_function(workspace), random.Random(1)
-    print("\n| Batch | A task | Form | iwe µs | iwe CPU µs | Pydantic µs | Times as fast |")
-    print("| ---: | ---: | --- | ---: | ---: | ---: | ---: |")
     for size, group, form, shared in BATCHES:
         ours, theirs = [], []
         for _ in range(min(max(60_000 // size, 15), 1000)):
@@ -133,22 +120,16 @@ def time_rewards(workspace: iwe.Workspace, records: list[Record]) -> None:
             completions = [form.replace("{}", text).encode().decode() for text in texts]
             ours.append(timed(reward, None, completions, [f"t{at}" for at in tasks]))
             theirs.append(timed(validate, texts))
-        wall, cpu = (statistics.median(each) * 1e6 / size for each in zip(*ours))
-        other = statistics.median(wall for wall, _ in theirs) * 1e6 / size
-        name = "bare" if form == "{}" else "reasoning and a fence"
-        name += "" if shared else ", own fields only"
-        figures = " | ".join(f"{each:.2f}" for each in (wall, cpu, other, other / wall))
-        print(f"| {size:,} | {group} | {name} | {figures} |")
+        job = f"Rewards for {size:,} completions, {group} a task"
+        job += ", after reasoning" * (form == FENCED) + ", own fields only" * (not shared)
+        own, peer = map(statistics.median, (ours, theirs))
+        yield Race(job, own, "Pydantic, only validating", peer, goal=2)
 
 
-def main() -> None:
+def races(source: Path) -> Iterator[Race]:
     gc.disable()
-    source = Path(sys.argv[1])
     records = json.loads((source / "outputs/projects.json").read_bytes())
-    time_edits(source, records)
+    yield edit(source, records)
     with tempfile.TemporaryDirectory() as folder:
-        time_rewards(with_tasks(source, Path(folder), records), records)
-
-
-if __name__ == "__main__":
-    main()
+        yield from batches(with_tasks(source, Path(folder), records), records)
+    gc.enable()

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints the text of a Word file or a workbook, or a folder of them, as Python's libraries read it.
 
 Each library is used in its fastest documented way. Standard error gets the seconds that reading
@@ -45,7 +44,7 @@ def workbook() -> Reader:
 
 def main() -> None:
     path = Path(sys.argv[1])
-    files = sorted(path.iterdir()) if path.is_dir() else [path]
+    files = sorted(path.glob("*.*x")) if path.is_dir() else [path]
     lines = word() if files[0].suffix == ".docx" else workbook()
     start = time.perf_counter()
     for file in files:

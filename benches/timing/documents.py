@@ -1,4 +1,4 @@
-"""Synthetic reports and surveys for the reading benchmark."""
+"""Synthetic reports and surveys, as Word files and workbooks."""
 
 from __future__ import annotations
 
@@ -10,20 +10,7 @@ from pathlib import Path
 import docx
 import xlsxwriter  # type: ignore[import-untyped]
 
-WORDS = (
-    "平台",
-    "建设",
-    "预算",
-    "服务器",
-    "存储",
-    "网络",
-    "安全",
-    "运维",
-    "数据",
-    "园区",
-    "改造",
-    "采购",
-)
+WORDS = "平台 建设 预算 服务器 存储 网络 安全 运维 数据 园区 改造 采购".split()
 
 
 def phrase(draw: random.Random, words: int) -> str:
@@ -63,3 +50,6 @@ def survey(path: Path, rows: int) -> None:
             amounts = [draw.randrange(10**7) / 100 for _ in range(2)]
             day = datetime.date(2026, 1, 1) + datetime.timedelta(draw.randrange(365))
             sheet.write_row(row, 0, [*texts, *counts, *amounts, day])
+
+
+MAKERS = {"docx": report, "xlsx": survey}

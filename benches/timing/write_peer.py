@@ -1,9 +1,10 @@
-"""Writes the reports of write.py with python-docx: RECORDS FOLDER."""
+"""Writes the reports of workspaces/reports with python-docx: RECORDS FOLDER."""
 
 from __future__ import annotations
 
 import json
 import sys
+import time
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -47,5 +48,7 @@ def write(record: dict[str, Any], path: Path) -> None:
 if __name__ == "__main__":
     records, folder = map(Path, sys.argv[1:])
     folder.mkdir(exist_ok=True)
+    start = time.perf_counter()
     for record in json.loads(records.read_text(encoding="utf-8"), parse_float=Decimal):
         write(record, folder / f"{record['id']}.docx")
+    print(time.perf_counter() - start, file=sys.stderr)

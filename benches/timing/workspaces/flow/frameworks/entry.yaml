@@ -1,0 +1,3 @@
+type: object
+required: [id, text]
+properties: { id: { type: string }, text: { type: string } }

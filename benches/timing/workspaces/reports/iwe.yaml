@@ -1,0 +1,4 @@
+format: 1
+name: reports
+collections:
+  reports: { framework: report, from: outputs/reports.json, key: id }
