@@ -6,6 +6,8 @@ pub const NESTING: usize = 64;
 pub const RECORD_BYTES: usize = 64 << 20;
 /// Framework findings listed for one record.
 pub const RECORD_FLAWS: usize = 1000;
+/// Times that the search for those may come back to values that it has often seen.
+pub const REPEATED_VISITS: usize = 20_000;
 /// Bytes of a file that is read whole. JSON and JSON Lines are streamed and have no such limit.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Bytes of the manifest, a framework, a policy or a file of test cases.

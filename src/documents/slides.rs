@@ -32,8 +32,8 @@ pub fn read(
         document.blocks.push(Block::Heading { level: 1, label: None, text });
         document.blocks.append(&mut slide.blocks);
         let links = package.relationships(part)?;
-        for diagram in links.iter().filter(|link| link.kind == "diagramData") {
-            document.blocks.extend(Slide::read(package, &diagram.part, &mut budget)?.blocks);
+        for link in links.iter().filter(|link| link.kind == "diagramData") {
+            document.blocks.extend(diagram(package, &link.part, &mut budget)?);
         }
         if let Some(part) = part_of_kind(&links, "notesSlide") {
             let text = text_of(&Slide::read(package, part, &mut budget)?.blocks);
@@ -43,6 +43,11 @@ pub fn read(
         }
     }
     Ok(document)
+}
+
+/// The text of a SmartArt, which Word stores in the same way.
+pub fn diagram(package: &mut Package, part: &str, budget: &mut Budget) -> Result<Vec<Block>, ReadError> {
+    Ok(Slide::read(package, part, budget)?.blocks)
 }
 
 /// A slide, its notes or one of its diagrams.

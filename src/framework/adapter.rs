@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
 
+use super::tracing::may_open;
 use crate::facts::{self, Number, Value};
 
 pub struct Stored;
@@ -31,11 +32,11 @@ impl<'a> Node<'a, Stored> for Value<'a> {
     type Number = Exact;
 
     fn as_object(&self) -> Option<facts::Object<'a>> {
-        if let Self::Object(object) = self { Some(*object) } else { None }
+        if let Self::Object(object) = self { may_open(|| object.id()).then_some(*object) } else { None }
     }
 
     fn as_array(&self) -> Option<Self::Array> {
-        if let Self::List(list) = self { Some(*list) } else { None }
+        if let Self::List(list) = self { may_open(|| list.id()).then_some(*list) } else { None }
     }
 
     fn as_string(&self) -> Option<Cow<'a, str>> {

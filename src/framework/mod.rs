@@ -5,6 +5,7 @@ mod documents;
 mod lint;
 mod outline;
 mod shaper;
+mod tracing;
 mod validator;
 
 use std::collections::BTreeSet;
@@ -41,7 +42,10 @@ impl Framework {
         {
             let known: BTreeSet<_> = record.flaws().map(|flaw| flaw.pointer.as_str()).collect();
             flaws.extend(
-                validator.flaws(record.value()).filter(|flaw| !known.contains(flaw.pointer.as_str())),
+                validator
+                    .flaws(record.value())
+                    .into_iter()
+                    .filter(|flaw| !known.contains(flaw.pointer.as_str())),
             );
             flaws.truncate(limits::RECORD_FLAWS);
         }

@@ -8,6 +8,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 
 use super::adapter::Stored;
 use super::documents::{Documents, Schema};
+use super::tracing;
 use crate::diagnostic::{Diagnostic, clip};
 use crate::facts::{Clock, Flaw, Value, pointer};
 use crate::limits;
@@ -50,8 +51,14 @@ impl Validator {
         self.0.is_valid(record)
     }
 
-    pub fn flaws<'a>(&'a self, record: Value<'a>) -> impl Iterator<Item = Flaw> {
-        self.0.iter_errors(record).flat_map(|error| flaws_of(&error)).take(limits::RECORD_FLAWS)
+    /// For a record that it does not accept.
+    pub fn flaws(&self, record: Value<'_>) -> Vec<Flaw> {
+        let errors = || self.0.iter_errors(record).flat_map(|error| flaws_of(&error));
+        tracing::bounded(|| errors().take(limits::RECORD_FLAWS).collect()).unwrap_or_else(|| {
+            let message = "this record breaks its framework, within too many alternatives to say where";
+            let hint = "look at its most deeply nested values";
+            vec![Flaw::schema(String::new(), message.to_owned(), Some(hint.to_owned()))]
+        })
     }
 }
 

@@ -188,3 +188,17 @@ fn numbers_have_a_limit_of_digits() {
 fn a_load_lists_a_limited_number_of_problems() {
     assert_eq!(Sample::new().policy(&"oops\n".repeat(2000)).errors().len(), 500);
 }
+
+#[test]
+fn recursive_alternatives_do_not_multiply_the_search_for_a_flaw() {
+    let list = |bound| format!("{{ type: array, items: {{ $ref: \"#/properties/v\" }}, {bound} }}");
+    let schema =
+        format!("{{ anyOf: [{}, {}, {{ type: string }}] }}", list("minItems: 1"), list("maxItems: 5"));
+    let found = |depth, core| {
+        let item = format!(r#"[{{"id": "A", "v": {}}}]"#, nest("[", core, "]", depth));
+        Sample::new().with_v(&schema).items(&item).found()
+    };
+    assert_eq!(found(3, "1"), ["schema A /v"]);
+    assert_eq!(found(60, "1"), ["schema A"]);
+    assert_eq!(found(60, r#""a""#), [""; 0]);
+}

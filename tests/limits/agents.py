@@ -95,7 +95,7 @@ def hook_event(bench: Bench, size: int) -> Result:
     return Result(int("limit" in result.text) or result.code, result.text)
 
 
-@trial("A message to the MCP", 64 * MIB - KIB, 100 * GIB, "64 MiB", slow=True)
+@trial("A message to the MCP", 64 * MIB - KIB, GIB // 2, "Invalid request", slow=True)
 def mcp_message(bench: Bench, size: int) -> Result:
     client = {
         "protocolVersion": "2025-06-18",

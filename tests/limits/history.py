@@ -183,7 +183,7 @@ def skill_depth(bench: Bench, depth: int) -> Result:
 def exported(bench: Bench) -> str:
     write_skill(bench)
     bench.run("skills", "--import", "given/notes", "--by", "bo")
-    bench.run("skills", "--export", "notes", "--out", "sent")
+    bench.run("skills", "--export", "notes", "--out", "sent/notes")
     return "sent/notes/lineage.json"
 
 

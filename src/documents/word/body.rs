@@ -2,8 +2,9 @@
 //!
 //! An element that is not known is walked through, so that a wrapper never hides the text in it.
 
-use std::collections::BTreeSet;
 use std::mem::{replace, take};
+
+use foldhash::HashMap;
 
 use super::equation;
 use super::fields::{self, Fields};
@@ -16,21 +17,19 @@ use crate::documents::to_markdown::BULLET;
 use crate::documents::xml::{Element, Xml};
 use crate::documents::{Block, ReadError, ReadOptions};
 
-const PROMPTS_SHOWN: &str = "some of the form's controls are not filled in, and show their prompts";
-const IMPORT_LEFT_OUT: &str =
-    "content imported from another file is left out: save the file in Word to merge it";
-
 pub struct Body<'a> {
     styles: &'a Styles,
     numbering: Numbering,
     options: ReadOptions,
-    budget: Budget,
+    pub budget: Budget,
+    /// The text of each SmartArt, by its relationship.
+    pub diagrams: HashMap<String, Vec<Block>>,
     flow: Flow,
     /// The table whose rows are being read.
     grid: Grid,
     /// The kind and id of each note that is referred to, in order.
     pub notes: Vec<(&'static str, i64)>,
-    pub warnings: BTreeSet<&'static str>,
+    pub shows_prompts: bool,
 }
 
 /// One run of paragraphs, as far as it has been read.
@@ -64,8 +63,8 @@ type Walked = Result<(), ReadError>;
 
 impl<'a> Body<'a> {
     pub fn new(styles: &'a Styles, numbering: Numbering, options: ReadOptions) -> Self {
-        let (budget, flow, grid, notes, warnings) = Default::default();
-        Self { styles, numbering, options, budget, flow, grid, notes, warnings }
+        let (budget, diagrams, flow, grid, notes, shows_prompts) = Default::default();
+        Self { styles, numbering, options, budget, diagrams, flow, grid, notes, shows_prompts }
     }
 
     /// The blocks within `parent`, apart from those around it.
@@ -147,7 +146,16 @@ impl<'a> Body<'a> {
                     .boxes
                     .extend(element.get("string").filter(|text| !text.is_empty()).map(Block::plain));
             }
-            "altChunk" => _ = self.warnings.insert(IMPORT_LEFT_OUT),
+            // SmartArt.
+            "relIds" if !context.hides() => {
+                self.flow
+                    .boxes
+                    .extend(element.get("dm").and_then(|id| self.diagrams.remove(&*id)).unwrap_or_default());
+            }
+            "altChunk" => {
+                let message = "the file has content in another format, which Word merges only on opening";
+                return Err(ReadError::new(message, "open it in Word, and save it again"));
+            }
             _ => return Ok(false),
         }
         Ok(true)
@@ -288,7 +296,7 @@ impl<'a> Body<'a> {
             }
             if is_prompt && ticked.is_none() {
                 context.muted |= !self.options.prompts;
-                self.warnings.extend(self.options.prompts.then_some(PROMPTS_SHOWN));
+                self.shows_prompts |= self.options.prompts;
             }
         }
         // A check box may be drawn with any two characters of any font.

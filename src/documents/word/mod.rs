@@ -13,13 +13,15 @@ use foldhash::HashMap;
 use super::package::{Package, Relationship, part_of_kind};
 use super::views::text_of;
 use super::xml::{Element, Xml};
-use super::{Block, Document, ReadError, ReadOptions};
+use super::{Block, Document, ReadError, ReadOptions, slides};
 use body::{Body, Context};
 use numbering::Numbering;
 use styles::Styles;
 
 pub(super) use equation::linear;
 pub(super) use numerals::numeral;
+
+const PROMPTS_SHOWN: &str = "some of the form's controls are not filled in, and show their prompts";
 
 pub fn read(
     package: &mut Package,
@@ -31,6 +33,9 @@ pub fn read(
     let styles = linked(package, links, "styles", Styles::read)?;
     let numbering = linked(package, links, "numbering", Numbering::read)?;
     let mut body = Body::new(&styles, numbering, options);
+    for link in links.iter().filter(|link| link.kind == "diagramData") {
+        body.diagrams.insert(link.id.clone(), slides::diagram(package, &link.part, &mut body.budget)?);
+    }
     let mut blocks = body.story(xml, root, Context::default())?;
 
     // Only the notes that the text still refers to are read.
@@ -51,7 +56,10 @@ pub fn read(
     notes.sort();
     let note = |(number, text)| Block::Paragraph { label: Some(format!("[^{number}]:")), depth: 0, text };
     blocks.extend(notes.into_iter().map(note));
-    Ok(Document { blocks, warnings: body.warnings.into_iter().map(str::to_owned).collect() })
+    Ok(Document {
+        blocks,
+        warnings: body.shows_prompts.then(|| PROMPTS_SHOWN.to_owned()).into_iter().collect(),
+    })
 }
 
 /// Reads the part of this kind, if there is one.

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use minijinja::value::{Object, ValueKind};
-use minijinja::{Environment, Error, State, Value, context};
+use minijinja::{Environment, Error, ErrorKind, State, Value, context};
 
 use super::errors::{or_absent, refuse};
 use super::numbers::{as_number, calculated, checked, number, number_value, order};
@@ -161,5 +161,8 @@ fn power(_: &State, base: &Value, exponent: &Value) -> Result<Value, Error> {
 fn as_minijinja(state: &State, source: &'static str, left: &Value, right: &Value) -> Result<Value, Error> {
     let operands = context! { left => left.clone(), right => right.clone() };
     let result = state.env().compile_expression(source).and_then(|expression| expression.eval(operands));
-    result.map_err(|error| refuse(error.detail().map_or_else(|| error.kind().to_string(), str::to_owned)))
+    result.map_err(|error| match error.kind() {
+        ErrorKind::OutOfFuel => ErrorKind::OutOfFuel.into(),
+        kind => refuse(error.detail().map_or_else(|| kind.to_string(), str::to_owned)),
+    })
 }

@@ -207,3 +207,18 @@ fn tables_are_numbered_and_named() {
         [(at(1), "表 1 投资估算", "outer"), (at(2), "预算", "inner"), (at(3), "预算", "last")]
     );
 }
+
+#[test]
+fn smart_art_follows_its_paragraph() {
+    let art = r#"<p><r><t>before</t><drawing><relIds r:dm="diagramData"/></drawing></r></p>"#;
+    let points = format!("<pt><t>{}</t></pt>", paragraph("", "立项"));
+    let document =
+        read("a.docx", docx(&(art.to_owned() + &paragraph("", "after")), &[("diagramData", &points)]));
+    assert_eq!(document.text(), "before\n立项\nafter");
+}
+
+#[test]
+fn content_that_word_has_yet_to_merge_is_not_passed_over() {
+    let refusal = super::refusal("a.docx", docx(&(paragraph("", "a") + r#"<altChunk r:id="page"/>"#), &[]));
+    assert!(refusal.starts_with("the file has content in another format"), "{refusal}");
+}

@@ -221,3 +221,8 @@ fn a_chain_of_any_kind_ends_at_its_limit() {
     let nested = format!("{{% set a = 1 %}}{}", "{% set a = [a] %}".repeat(40));
     assert!(shown(&nested).ends_with("nested deeper than the limit of 32 levels"));
 }
+
+#[test]
+fn repeating_a_text_is_held_to_the_limit_of_steps() {
+    assert!(printed(&r#""a" * 4000000000"#).ends_with("`t` takes over 30000000 steps"));
+}
