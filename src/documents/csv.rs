@@ -64,9 +64,18 @@ impl<'t, C> Rows<'t, C> {
     /// Cuts what is left into runs of whole rows, of about so many bytes.
     pub fn into_blocks(mut self, bytes: usize) -> Result<Vec<Range<usize>>, Unreadable> {
         let (mut blocks, mut start, mut row_start) = (Vec::new(), self.offset, self.offset);
-        while self.text.len() - start > bytes
-            && let Some(ends_row) = self.next_field()
-        {
+        while self.text.len() - start > bytes {
+            // Without quotes, every line break ends a row.
+            let ahead = &self.text.as_bytes()[start..start + bytes];
+            if self.offset == start
+                && memchr::memchr(b'"', ahead).is_none()
+                && let Some(end) = memchr::memrchr(b'\n', ahead)
+            {
+                blocks.push(start..start + end + 1);
+                (start, row_start, self.offset) = (start + end + 1, start + end + 1, start + end + 1);
+                continue;
+            }
+            let Some(ends_row) = self.next_field() else { break };
             if self.offset - row_start > limits::RECORD_BYTES {
                 return Err(Unreadable::too_large(row_start));
             } else if ends_row {

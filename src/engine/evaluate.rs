@@ -1,6 +1,7 @@
 //! The evaluator of expressions.
 
 use super::index::Members;
+use super::lookahead::Usage;
 use super::readers::{Read, Reader};
 use super::rules::Standing;
 use super::scratch::Scratch;
@@ -37,6 +38,7 @@ pub struct Evaluator<'a> {
     pub(super) reads: Vec<Read>,
     /// By index.
     last_found: Vec<Row>,
+    pub(super) usage: Vec<Usage<'a>>,
     pub(super) keys: KeyWriter,
     pub(super) profiles: Profiles,
 }
@@ -61,6 +63,7 @@ impl<'a> Evaluator<'a> {
             reader: None,
             reads: Vec::new(),
             last_found: vec![0; program.indexes.len()],
+            usage: vec![Usage::default(); program.indexes.len()],
             keys: KeyWriter::default(),
             profiles: Profiles::default(),
         }
@@ -343,7 +346,12 @@ impl<'a> Evaluator<'a> {
     fn find(&mut self, index: IndexId, keys: &'a [Expr]) -> Evaluated<Members<'a>> {
         let key = self.key(keys)?;
         self.note_read(index, key);
-        let row = self.data.indexes[index].row_with(key, self.last_found[index].wrapping_add(1));
+        let next = self.last_found[index].wrapping_add(1);
+        let row = self.data.indexes[index].row_with(key, next);
+        if row != Some(next) {
+            self.usage[index].jumps += 1;
+            self.usage[index].keys = keys;
+        }
         self.last_found[index] = row.unwrap_or(self.last_found[index]);
         self.data.members(self.program, index, row)
     }
@@ -365,6 +373,9 @@ impl<'a> Evaluator<'a> {
             let value = self.eval(part).inspect_err(|_| _ = self.keys.finish(mark))?;
             wanted &= !refused(value);
             match (self.scratch.text(value), value.as_small()) {
+                (Some(text), _) if parts.len() == 1 && wanted && Key::holds(text) => {
+                    return Ok(Key::of_short_text(text));
+                }
                 (Some(text), _) => self.keys.push_text(text),
                 (_, Some(number)) => self.keys.push_small(number),
                 _ => self.keys.push(&self.scratch.value(value)),

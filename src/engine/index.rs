@@ -13,15 +13,13 @@ use smallvec::SmallVec;
 
 use super::Row;
 use super::ranges::Arranged;
+use super::rules::BLOCK;
 use crate::facts::{Fault, Key, Value};
 use crate::policy::MemoId;
 
 /// In `Index::membership`, a row that is not indexed, and one that shares its key with no other.
 const OUTSIDE: u32 = u32::MAX;
 const ALONE: u32 = u32::MAX - 1;
-
-/// Rows that are looked up before any of them is entered.
-const AHEAD: usize = 32;
 
 pub struct Index {
     /// By row.
@@ -53,6 +51,12 @@ impl<'a> Group<'a> {
     #[inline]
     pub fn rows(self) -> &'a [Row] {
         &self.index.groups[self.id]
+    }
+
+    /// Whether nothing has been worked out for it yet.
+    #[inline]
+    pub fn is_new(self) -> bool {
+        (0..self.index.memos_per_group).all(|memo| self.memo(memo).get().is_none())
     }
 
     #[inline]
@@ -108,15 +112,24 @@ impl Index {
             faults,
             memos_per_group: memos,
         };
-        for first in (0..index.keys.len()).step_by(AHEAD) {
-            let rows = first..index.keys.len().min(first + AHEAD);
-            // Looking first lets these reads from memory overlap. Entering a row waits for each in turn.
-            for key in &index.keys[rows.clone()] {
-                black_box(index.table.find(index.hasher.hash_one(key), |_| true).copied());
-            }
+        for first in (0..index.keys.len()).step_by(BLOCK) {
+            let rows = first..index.keys.len().min(first + BLOCK);
+            index.fetch(&index.keys[rows.clone()]);
             rows.for_each(|row| index.enter(row as Row));
         }
         index
+    }
+
+    /// Brings what is filed under these keys into the cache, and gives the rows that probably have them.
+    pub fn fetch(&self, keys: &[Key]) -> SmallVec<Row, BLOCK> {
+        let likely = |key: &Key| self.table.find(self.hasher.hash_one(key), |_| true).copied();
+        let rows: SmallVec<_, BLOCK> = keys.iter().filter_map(likely).collect();
+        rows.iter().for_each(|row| _ = black_box((self.keys[*row as usize], self.membership[*row as usize])));
+        let groups =
+            || rows.iter().filter_map(|row| self.groups.get(self.membership[*row as usize] as usize));
+        groups().for_each(|group| _ = black_box(group.len()));
+        groups().for_each(|group| _ = black_box(group.last().copied()));
+        rows
     }
 
     /// Files a row under its key.

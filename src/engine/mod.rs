@@ -9,6 +9,7 @@ mod functions;
 mod grade;
 mod index;
 mod indexing;
+mod lookahead;
 mod opinions;
 mod outcome;
 mod ranges;

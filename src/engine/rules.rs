@@ -72,6 +72,9 @@ impl<'a> Evaluator<'a> {
         self.standings.resize_with(rows.len(), Standing::default);
         let sound = || rows.iter().copied().enumerate().filter(|(_, row)| table.is_sound(*row));
         let all: SmallVec<_, BLOCK> = sound().collect();
+        if rows.len() == BLOCK {
+            self.look_ahead(collection, &all);
+        }
         let whole: SmallVec<_, BLOCK> =
             sound().filter(|(_, row)| !table.record(*row).is_condensed() && !is_valid(*row)).collect();
         for &rule in &self.program.collections[collection].rules {

@@ -1,7 +1,6 @@
 //! Sequences and their aggregates, with the work for a group done once.
 
 use std::cmp::Ordering;
-use std::hint::black_box;
 use std::{iter, mem};
 
 use foldhash::HashSet;
@@ -89,8 +88,7 @@ impl<'a> Evaluator<'a> {
         let own = (mem::replace(&mut self.steps, limits::SHARED_STEPS), mem::take(&mut self.names));
         let reader = self.read_as(Reader::Group(anchor.index as u32, rows[0]));
         let (table, start) = (self.table_of(anchor.index), Start::with(scan, rows));
-        // A group's records lie far apart. Touching the first few lets their reads from memory overlap.
-        rows.iter().take(2 * FEW).for_each(|row| _ = black_box(table.record(*row).stored()));
+        self.usage[anchor.index].new_memos += 1;
         let memo = match reuse {
             Reuse::Result => self
                 .aggregate(scan, start)

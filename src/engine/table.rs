@@ -1,6 +1,7 @@
 //! The records of one collection, and which of them fit their framework.
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
 
 use foldhash::HashMap;
 
@@ -56,6 +57,12 @@ impl Table {
     #[inline]
     pub fn record(&self, row: Row) -> &Record {
         &self.records[row as usize]
+    }
+
+    /// Brings records into the cache, with their waits for memory overlapping.
+    pub fn fetch(&self, rows: &[Row]) {
+        rows.iter().for_each(|row| _ = black_box(self.record(*row).is_condensed()));
+        rows.iter().for_each(|row| self.record(*row).fetch());
     }
 
     #[inline]

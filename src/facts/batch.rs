@@ -316,6 +316,15 @@ impl Record {
         (self.root & !Entry::CONDENSED) as usize
     }
 
+    /// Brings its first fields into the cache. They follow its root.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        const NODES_PER_LINE: usize = 8;
+        for line in 0..3 {
+            std::hint::black_box(self.batch.nodes.get(self.root() + line * NODES_PER_LINE).copied());
+        }
+    }
+
     /// Whether both are the very same record, and not just equal ones.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.batch, &other.batch) && self.entry == other.entry

@@ -29,6 +29,38 @@ impl Key {
         writer.push(value);
         writer.finish(0)
     }
+
+    /// Whether a text is short enough to be its own key.
+    #[inline(always)]
+    pub fn holds(text: &str) -> bool {
+        text.len() < 15
+    }
+
+    /// The key of one text that it [holds](Self::holds). Bytes that were just written are slow to read as a word.
+    #[inline(always)]
+    pub fn of_short_text(text: &str) -> Self {
+        Self::from_bits(u128::from(KeyWriter::SHORT_TEXT + text.len() as u8) | packed(text.as_bytes()) << 8)
+    }
+
+    #[inline(always)]
+    fn from_bits(bits: u128) -> Self {
+        Self(bits as u64, (bits >> 64) as u64)
+    }
+}
+
+/// Up to 16 bytes as a little-endian number. Two reads that overlap cover a range of lengths.
+#[inline(always)]
+fn packed(bytes: &[u8]) -> u128 {
+    if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(*first))
+            | u128::from(u64::from_le_bytes(*last)) << (8 * (bytes.len() - 8))
+    } else if let Some((first, last)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        (u64::from(u32::from_le_bytes(*first))
+            | u64::from(u32::from_le_bytes(*last)) << (8 * (bytes.len() - 4)))
+            .into()
+    } else {
+        bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)).into()
+    }
 }
 
 /// Builds keys on a stack, so that one key may be made while another is half written.
@@ -77,17 +109,10 @@ impl KeyWriter {
     #[inline]
     pub fn finish(&mut self, mark: usize) -> Key {
         let bytes = &self.0[mark..];
-        let bits = match (bytes.len(), bytes.first_chunk(), bytes.last_chunk()) {
-            (16.., ..) => FINGERPRINT.hash(bytes).as_u128() | 1 << 127,
-            // Two reads that overlap cover any length from 8 to 15.
-            (len, Some(first), Some(last)) => {
-                u128::from(u64::from_le_bytes(*first))
-                    | u128::from(u64::from_le_bytes(*last)) << (8 * (len - 8))
-            }
-            _ => bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u64::from(*byte)).into(),
-        };
+        let bits =
+            if bytes.len() < 16 { packed(bytes) } else { FINGERPRINT.hash(bytes).as_u128() | 1 << 127 };
         self.0.truncate(mark);
-        Key(bits as u64, (bits >> 64) as u64)
+        Key::from_bits(bits)
     }
 
     fn push_container(&mut self, container: &Value<'_>) {
@@ -129,5 +154,18 @@ impl KeyWriter {
     fn push_tagged(&mut self, tag: &[u8], bytes: &[u8]) {
         self.0.extend_from_slice(tag);
         self.0.extend_from_slice(bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_text_has_one_key_however_it_is_made() {
+        let texts = (0..).map(|len| &"abcdefghijklmnopq"[..len]).take_while(|text| Key::holds(text));
+        for text in texts {
+            assert_eq!(Key::of_short_text(text), Key::of(&Value::Text(text)), "{text}");
+        }
     }
 }

@@ -246,18 +246,16 @@ impl<'t> Parser<'t> {
 /// bytes come first.
 #[inline(always)]
 fn plain_text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
-    // Marks the bytes under `limit`. A borrow can mark others, but only after a true one.
-    let under = |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word & (EACH * 0x80);
+    let stops_at = |byte: u8| (byte == b'"') | (byte == b'\\') | (byte < b' ');
     loop {
-        let word = u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?);
-        // Flipping one bit puts the quote just above the control characters.
-        let stops = under(word ^ (EACH * 2), 0x21) | under(word ^ (EACH * u64::from(b'\\')), 1);
+        // Written without branches, so that it compiles to a few vector instructions.
+        let chunk: &[u8; 16] = bytes.get(at..)?.first_chunk()?;
+        let stops = u128::from_le_bytes(std::array::from_fn(|at| if stops_at(chunk[at]) { 0xff } else { 0 }));
         if stops != 0 {
             let stop = stops.trailing_zeros() as usize / 8;
-            return (bytes[at + stop] == b'"').then_some(at + stop);
+            return (chunk[stop] == b'"').then_some(at + stop);
         }
-        at += 8;
+        at += chunk.len();
     }
 }
 
