@@ -102,7 +102,9 @@ impl Environment {
             store.put_step(id, NewStep { row: &row, outputs: &outputs, report: &report.to_json() })?;
             let folder = episode_folder(&self.state, id);
             let skills = skills::offer(store, &workspace.0, &self.offering, id, &task, &report)?;
-            let brief = brief(id, &task, today, &workspace.0, &parts, &handouts, Some([&self.folder, &folder])) + &skills;
+            let brief =
+                brief(id, &task, today, &workspace.0, &parts, &handouts, Some([&self.folder, &folder]))
+                    + &skills;
             clear_folder(&self.state, id)
                 .and_then(|()| write_folder(&folder, outputs.iter().chain(&handouts), &brief))
                 .map_err(|error| Error::unwritable(&folder, &error))?;
