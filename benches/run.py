@@ -87,7 +87,7 @@ def freight_workspace(invoices: int) -> Path:
     # The generator writes this file last.
     if not (folder / "materials/payments.jsonl").exists():
         shutil.rmtree(folder, ignore_errors=True)
-        call(sys.executable, FREIGHT / "generate.py", f"--records={invoices}", f"--out={folder}")
+        call(sys.executable, FREIGHT / "invoices.py", f"--records={invoices}", f"--out={folder}")
     return folder
 
 
@@ -97,7 +97,7 @@ def commands(case: Case) -> dict[str, Command]:
     regorus = (PEERS / "rego", folder, ICT / "peers/ict.rego")
     return {
         "iwe": (IWE, "check", folder, "--format", "concise"),
-        "DuckDB": (PYTHON, case.workload / "peers/duckdb/findings.py", folder),
+        "DuckDB": (PYTHON, ROOT / "benches/duckdb_peer.py", case.workload.name, folder),
         "regorus": regorus,
         "regorus, bytecode": (*regorus, "--vm"),
         "hand-written Rust": (PEERS / "native", folder),

@@ -115,9 +115,9 @@ fn freight_findings_equal_those_of_duckdb() {
     let Some(run) = scripts_of("freight") else { return };
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().to_str().unwrap();
-    run("generate.py", &["--records=1000", "--fault-rate=0.8", "--out", path]);
+    run("invoices.py", &["--records=1000", "--fault-rate=0.8", "--out", path]);
     let report = Workspace::load(path).unwrap().check().unwrap();
-    assert_eq!(findings_of(&report), run("peers/duckdb/findings.py", &[path]));
+    assert_eq!(findings_of(&report), run("../duckdb_peer.py", &["freight", path]));
     let fired: BTreeSet<_> = report.findings().map(|finding| finding.rule).collect();
     assert!(fired.len() > 160, "only {} of the 200 rules gave a finding", fired.len());
 }

@@ -31,7 +31,7 @@ impl Bundle {
         let starts: BTreeSet<_> = tasks.iter().filter_map(|task| task.start.as_deref()).collect();
         for start in starts {
             let folder = named.insert(Pattern::literal(start).text()).then(|| Pattern::literal(start).text());
-            for (name, bytes) in workspace.capture_start(start)? {
+            for (name, bytes) in workspace.capture_start(start, &Default::default())? {
                 files.extend(folder.as_ref().map(|folder| (name.replacen(OUTPUTS, folder, 1), bytes)));
             }
         }

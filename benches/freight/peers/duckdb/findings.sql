@@ -1,4 +1,5 @@
 -- Each block scans one level of an invoice once, with a column for each rule that is true where it is broken.
+SET preserve_insertion_order = false;
 CREATE TYPE transport AS ENUM ('road', 'rail', 'sea', 'air');
 CREATE TYPE cash AS DECIMAL(13, 3);
 CREATE TYPE charge_code AS ENUM

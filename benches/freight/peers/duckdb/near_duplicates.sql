@@ -34,3 +34,5 @@ WITH candidates AS (
     WHERE 20 * len(list_intersect(a.members, b.members)) >= 9 * (a.size + b.size)
 )
 SELECT 'no_near_duplicate', unnest(ids) FROM texts WHERE len(ids) > 1 OR n IN (FROM alike);
+
+FROM findings ORDER BY ALL;
