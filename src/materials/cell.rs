@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::labels::{Labelled, loosely};
-use super::mapping::{DecimalMark, Mapping};
+use super::mapping::Mapping;
 use super::scale::{Scale, Units};
-use super::spelling::{self, Mark};
 use super::unit::Unit;
-use super::{Target, boxes, dates, json};
+use super::usage::{Around, Evidence, Usage};
+use super::{Target, boxes, dates, json, spelling};
 use crate::diagnostic::{Span, clip, listing};
 use crate::documents::CellKind;
 use crate::facts::{Content, Kind, Shape, ShapeId, Tree, Value};
@@ -95,9 +95,15 @@ impl<'a> Reader<'a> {
         matches!(self.shape.kind, Kind::Number | Kind::Integer)
     }
 
+    /// What a number cell shows of how its neighbours are written.
+    pub fn evidence(&self, cell: &Cell<'_>) -> Evidence {
+        let evidence = Evidence::of(cell.text.trim());
+        if cell.kind == CellKind::Text { evidence } else { evidence.of_currency() }
+    }
+
     /// `None` for a cell that gives no value. What cannot be read as the declared type stays text, for
     /// the framework to refuse.
-    pub fn read<'r>(&'r self, cell: &'r Cell<'_>, mark: Mark<'_>) -> Option<Content<'r>> {
+    pub fn read<'r>(&'r self, cell: &'r Cell<'_>, around: Around<'_>) -> Option<Content<'r>> {
         let written = Some(cell.text.trim()).filter(|text| !text.is_empty())?;
         let respelt = self.respelt(written);
         let text = respelt.unwrap_or(written);
@@ -122,9 +128,9 @@ impl<'a> Reader<'a> {
                 Some(Content::Number(format!("{text}e2").into()))
             }
             (CellKind::Number | CellKind::Percent | CellKind::Scaled, Kind::Integer | Kind::Number) => {
-                spelling::number(text, &self.scale, &|| Some(DecimalMark::Point))
+                spelling::number(text, &self.scale, &|| Usage::POINT)
             }
-            (_, Kind::Integer | Kind::Number) => spelling::number(text, &self.scale, mark),
+            (_, Kind::Integer | Kind::Number) => spelling::number(text, &self.scale, around),
             (_, Kind::Bool) => spelling::bool(text).map(Content::Bool),
             (_, Kind::Date) => dates::date(text, self.mapping),
             (kind, _) if let Some(clock) = shape.clock => {

@@ -7,11 +7,12 @@ use super::asides::noted_unit;
 use super::cell::{Cell, Reader};
 use super::grid::{Grid, Sheet};
 use super::labels::{Found, Labelled, Labels, loosely};
-use super::mapping::{DecimalMark, Take};
+use super::mapping::Take;
 use super::office::{Headed, fitting, is_chosen};
 use super::sequel::{self, Choice};
 use super::table::insert;
 use super::unit::Unit;
+use super::usage::{Evidence, Usage};
 use super::{Target, Unreadable, boxes, phrases};
 use crate::diagnostic::{Span, clip};
 use crate::documents::CellKind;
@@ -23,12 +24,27 @@ pub struct Form<'a> {
     span: Span,
     /// By field: every value given for it, with its text.
     values: BTreeMap<usize, Vec<(Tree<'static>, String)>>,
+    /// By field: what its numbers show, as far as they have been seen.
+    evidence: BTreeMap<usize, Evidence>,
+    /// Whether a value depended on the others.
+    has_asked: std::cell::Cell<bool>,
 }
 
 impl<'a> Form<'a> {
     pub fn read(grid: &Grid<'_>, target: Target<'a>) -> Result<Self, Unreadable> {
+        let form = Self::read_knowing(grid, target, BTreeMap::new())?;
+        // What settles a number may stand after it.
+        if form.has_asked.get() { Self::read_knowing(grid, target, form.evidence) } else { Ok(form) }
+    }
+
+    fn read_knowing(
+        grid: &Grid<'_>,
+        target: Target<'a>,
+        evidence: BTreeMap<usize, Evidence>,
+    ) -> Result<Self, Unreadable> {
         let (labels, span) = (target.labels(), (0..grid.listing.text.len()).into());
-        let mut form = Self { target, labels, span, values: BTreeMap::new() };
+        let mut form =
+            Self { target, labels, span, values: BTreeMap::new(), evidence, has_asked: false.into() };
         // By where a table starts, those of its rows that belong to lists.
         let mut listed = BTreeMap::new();
         for (at, field) in labels.fields.iter().enumerate() {
@@ -152,8 +168,7 @@ impl<'a> Form<'a> {
         let reader = Reader::new(self.target, Some(field), "", None, None);
         if reader.is_numeric() {
             let is_alike = (value.kind == CellKind::Percent) == (next.kind == CellKind::Percent);
-            return is_alike
-                && matches!(reader.read(next, &|| Some(DecimalMark::Point)), Some(Content::Number(_)));
+            return is_alike && matches!(reader.read(next, &|| Usage::POINT), Some(Content::Number(_)));
         }
         let stem = |cell: &Cell<'_>| cell.text.replace(char::is_numeric, "");
         field.path == self.target.mapping.key.as_slice() && next.is_own() && stem(value) == stem(next)
@@ -205,7 +220,18 @@ impl<'a> Form<'a> {
         }
         let reader =
             Reader::new(self.target, Some(field), label, unit.or(Unit::split_label(label).1), setting.note);
-        if let Some(content) = reader.read(cell, &|| mapping.decimal.or(Some(DecimalMark::Point))) {
+        if reader.is_numeric() {
+            let own = self.evidence.entry(found.field).or_default();
+            *own = own.and(reader.evidence(cell));
+        }
+        let around = || {
+            self.has_asked.set(true);
+            let whole = self.evidence.values().copied().fold(Evidence::default(), Evidence::and);
+            let usage =
+                self.evidence.get(&found.field).copied().unwrap_or_default().usage(label, whole, None);
+            Usage { mark: mapping.decimal.or(usage.mark), ..usage }
+        };
+        if let Some(content) = reader.read(cell, &around) {
             let value = Tree { span: cell.span, content }.into_owned();
             self.values.entry(found.field).or_default().push((value, cell.text.trim().to_owned()));
         }

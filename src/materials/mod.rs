@@ -23,6 +23,7 @@ mod source;
 mod spelling;
 mod table;
 mod unit;
+mod usage;
 mod write;
 mod yaml;
 

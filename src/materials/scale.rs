@@ -88,6 +88,11 @@ impl Scale {
         self.bare.as_ref().ok().map(|bare| bare.power)
     }
 
+    /// Whether neither the field nor its heading says what it measures.
+    pub fn takes_any_measure(&self) -> bool {
+        self.field.measure.is_empty() && self.bare.as_ref().map_or(true, |bare| bare.measure.is_empty())
+    }
+
     /// Whether the field holds 15 for 15%.
     pub fn is_in_percent(&self) -> bool {
         self.field.measure == "%"

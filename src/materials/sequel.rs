@@ -6,8 +6,9 @@ use super::cell::{Cell, Reader};
 use super::grid::{Gap, Grid, Sheet};
 use super::header::Header;
 use super::labels::Labels;
-use super::mapping::{DecimalMark, EVERY};
+use super::mapping::EVERY;
 use super::office::Headed;
+use super::usage::Usage;
 use super::{Target, Unreadable, asides, dates};
 use crate::diagnostic::clip;
 use crate::facts::{Content, Kind};
@@ -122,7 +123,7 @@ fn fits(header: &Header, row: &[Cell<'_>], labels: &Labels, target: Target<'_>) 
                 let reader = Reader::new(target, Some(field), "", None, None);
                 Some(
                     !cell.is_placeholder()
-                        && !matches!(reader.read(cell, &|| Some(DecimalMark::Point)), Some(Content::Text(_))),
+                        && !matches!(reader.read(cell, &|| Usage::POINT), Some(Content::Text(_))),
                 )
             }
             Kind::Date => Some(dates::date(&cell.text, target.mapping).is_some()),

@@ -7,14 +7,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::mapping::DecimalMark;
 use super::scale::{Doubt, Scale};
 use super::unit::Unit;
+use super::usage::Around;
 use crate::diagnostic::clip;
 use crate::facts::{Content, Number, amount_in_capitals};
 
 /// What a spreadsheet saves as text for a formula that failed.
 const ERRORS: [&str; 8] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
-
-/// Gives a file's decimal mark, which may take a pass over it.
-pub type Mark<'m> = &'m dyn Fn() -> Option<DecimalMark>;
 
 pub fn ambiguous<'t>(text: &str, one: impl Display, other: impl Display, setting: &str) -> Content<'t> {
     Content::unreadable(
@@ -30,20 +28,8 @@ pub fn bool(text: &str) -> Option<bool> {
         .or(is(["false", "no", "n", "0", "否", "无"]).then_some(false))
 }
 
-/// The decimal mark, if this number can be read in only one way.
-pub fn decimal_mark(text: &str) -> Option<DecimalMark> {
-    if text.parse::<Number>().is_ok() && !may_be_grouped(text) {
-        return text.contains('.').then_some(DecimalMark::Point);
-    }
-    match readings(text) {
-        (Some(_), None) => Some(DecimalMark::Point),
-        (None, Some(_)) => Some(DecimalMark::Comma),
-        _ => None,
-    }
-}
-
 /// The number with a decimal point, and with a decimal comma.
-fn readings(text: &str) -> (Option<Number>, Option<Number>) {
+pub fn readings(text: &str) -> (Option<Number>, Option<Number>) {
     let read = |mark: char, group: char| {
         let respelt = text.nfkc().map(|c| match c {
             _ if c == mark => '.',
@@ -55,11 +41,11 @@ fn readings(text: &str) -> (Option<Number>, Option<Number>) {
     (read('.', ','), read(',', '.'))
 }
 
-fn may_be_grouped(text: &str) -> bool {
+pub fn may_be_grouped(text: &str) -> bool {
     text.len().checked_sub(4).is_some_and(|at| text.as_bytes()[at] == b'.')
 }
 
-pub fn number<'t>(text: &'t str, scale: &Scale, mark: Mark<'_>) -> Option<Content<'t>> {
+pub fn number<'t>(text: &'t str, scale: &Scale, around: Around<'_>) -> Option<Content<'t>> {
     if scale.is_plain() && !may_be_grouped(text) && text.parse::<Number>().is_ok() {
         return Some(Content::Number(text.into()));
     }
@@ -69,13 +55,21 @@ pub fn number<'t>(text: &'t str, scale: &Scale, mark: Mark<'_>) -> Option<Conten
         (own, both) = (unit, readings(&digits));
     }
     let number = match both {
-        (Some(point), Some(comma)) if point != comma => match mark() {
+        (Some(point), Some(comma)) if point != comma => match around().mark {
             Some(DecimalMark::Point) => point,
             Some(DecimalMark::Comma) => comma,
             None => return Some(ambiguous(text, point, comma, "`decimal: point` or `comma`")),
         },
         (point, comma) => point.or(comma)?,
     };
+    if let Some(own) = own.filter(|own| own.is_money() && scale.takes_any_measure())
+        && let Some(first) = around().currency.filter(|first| *first != own.measure)
+    {
+        return Some(Content::unreadable(
+            format!("this amount is in `{}`, but an earlier one of its field is in `{first}`", own.measure),
+            "convert them to one currency, or give the currency a column of its own".to_owned(),
+        ));
+    }
     Some(scaled(
         &number,
         scale.power(own, text.ends_with(|c: char| c.is_numeric() || matches!(c, ')' | '-'))),
@@ -116,7 +110,7 @@ fn in_capitals(text: &str, scale: &Scale) -> Option<Content<'static>> {
 }
 
 /// The digits and the unit of what is more than a number.
-fn with_unit(text: &str) -> Option<(String, Option<Unit>)> {
+pub fn with_unit(text: &str) -> Option<(String, Option<Unit>)> {
     let year = text.strip_suffix("年度").or(text.strip_suffix('年')).map(str::trim);
     if let Some(year) = year.filter(|year| year.chars().count() == 4 && year.chars().all(char::is_numeric)) {
         return Some((year.to_owned(), None));

@@ -13,9 +13,9 @@ use super::header::{Header, Heading};
 use super::labels::{Labels, TITLE, loosely};
 use super::mapping::{DecimalMark, Totals};
 use super::unit::Unit;
-use super::{Target, Unreadable, spelling};
+use super::usage::{Evidence, Usage};
+use super::{Target, Unreadable};
 use crate::diagnostic::{Span, clip, listing, plural};
-use crate::documents::CellKind;
 use crate::facts::{Content, Member, Tree};
 
 /// Goes through the rows below the header. It is called only once something is in doubt.
@@ -34,14 +34,18 @@ pub struct Table<'a> {
     unnamed: Reader<'a>,
     totals: Option<Totals>,
     each_row: EachRow<'a>,
-    usual_mark: Option<DecimalMark>,
-    mark: OnceLock<Option<DecimalMark>>,
+    separator: Option<u8>,
+    /// The collection's `decimal`.
+    given_mark: Option<DecimalMark>,
+    /// The evidence of all the numbers, and the usage of each column.
+    survey: OnceLock<(Evidence, Vec<Usage>)>,
     /// Where the rows start that are the sum of those above.
     sums: OnceLock<HashSet<u32>>,
 }
 
 pub struct Column<'a> {
     columns: Range<u32>,
+    label: String,
     /// Field names from the record down.
     pub path: Vec<String>,
     pub reader: Reader<'a>,
@@ -125,7 +129,7 @@ impl<'a> Table<'a> {
             }
             let (own, group) = heading.units();
             let reader = Reader::new(target, field, &label, own, group.or(note));
-            columns.push(Column { columns: heading.columns.clone(), path, reader, role });
+            columns.push(Column { columns: heading.columns.clone(), label, path, reader, role });
         }
         let named =
             header.headings.iter().rposition(|heading| !heading.texts.is_empty()).map_or(0, |at| at + 1);
@@ -139,9 +143,9 @@ impl<'a> Table<'a> {
             unnamed: Reader::new(target, None, "", None, None),
             totals: target.mapping.totals,
             each_row,
-            // Semicolons suggest a decimal comma.
-            usual_mark: (separator != Some(b';')).then_some(DecimalMark::Point),
-            mark: target.mapping.decimal.map_or_else(OnceLock::new, |mark| Some(mark).into()),
+            separator,
+            given_mark: target.mapping.decimal,
+            survey: OnceLock::new(),
             sums: OnceLock::new(),
         })
     }
@@ -155,15 +159,25 @@ impl<'a> Table<'a> {
 
     /// The decimal mark, if the number cells that show it all agree.
     pub fn decimal_mark(&self) -> Option<DecimalMark> {
-        *self.mark.get_or_init(|| {
-            let mut marks = Vec::new();
+        self.given_mark.or_else(|| self.survey().0.mark(self.separator))
+    }
+
+    fn usage(&self, column: usize) -> Usage {
+        let usage = self.survey().1[column];
+        Usage { mark: self.given_mark.or(usage.mark), ..usage }
+    }
+
+    fn survey(&self) -> &(Evidence, Vec<Usage>) {
+        self.survey.get_or_init(|| {
+            let mut found = vec![Evidence::default(); self.columns.len()];
             (self.each_row)(&mut |row| {
-                let typed = self.numeric_cells(row).filter(|(_, cell)| cell.kind == CellKind::Text);
-                marks.extend(typed.filter_map(|(_, cell)| spelling::decimal_mark(cell.text.trim())));
-                marks.dedup();
-                marks.truncate(2);
+                for (at, cell) in self.numeric_cells(row).filter(|(at, _)| !self.columns[*at].is_ignored()) {
+                    found[at] = found[at].and(self.columns[at].reader.evidence(cell));
+                }
             });
-            marks.first().map_or(self.usual_mark, |first| (marks.len() == 1).then_some(*first))
+            let whole = found.iter().copied().fold(Evidence::default(), Evidence::and);
+            let columns = found.iter().zip(&self.columns);
+            (whole, columns.map(|(own, column)| own.usage(&column.label, whole, self.separator)).collect())
         })
     }
 
@@ -222,10 +236,10 @@ impl<'a> Table<'a> {
                 "give every column a cell, even an empty one, and quote a cell that holds the separator";
             return refusal(message, hint);
         }
-        let (mut members, mark) = (Vec::with_capacity(row.len()), || self.decimal_mark());
+        let mut members = Vec::with_capacity(row.len());
         for cell in row {
-            let Some(column) = self.position(cell).map(|at| &self.columns[at]) else {
-                members.extend(self.unnamed.read(cell, &mark).map(|content| Member {
+            let Some((at, column)) = self.position(cell).map(|at| (at, &self.columns[at])) else {
+                members.extend(self.unnamed.read(cell, &|| Usage::POINT).map(|content| Member {
                     name: unnamed(cell.column).into(),
                     name_span: cell.span,
                     value: Tree { span: cell.span, content },
@@ -241,7 +255,7 @@ impl<'a> Table<'a> {
                     "declare that column in the framework, or put the unit in the number's heading",
                 );
             } else if column.role != Role::Ignored
-                && let Some(content) = column.reader.read(cell, &mark)
+                && let Some(content) = column.reader.read(cell, &|| self.usage(at))
             {
                 insert(&mut members, &column.path, content, cell.span);
             }

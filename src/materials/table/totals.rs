@@ -40,7 +40,7 @@ impl Table<'_> {
             (self.each_row)(&mut |row| {
                 let number = |(at, cell): (usize, &Cell<'_>)| match self.columns[at]
                     .reader
-                    .read(cell, &|| self.decimal_mark())?
+                    .read(cell, &|| self.usage(at))?
                 {
                     Content::Number(text) => Some((at, text.parse::<Number>().ok()?)),
                     _ => None,

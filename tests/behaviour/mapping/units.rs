@@ -131,3 +131,36 @@ fn a_unit_is_seen_however_it_is_noted() {
     ];
     table(rows, |blocks| super::read(&super::office("docx", super::files::docx(blocks), "")));
 }
+
+#[test]
+fn a_point_that_may_part_thousands_is_not_guessed() {
+    let doubt = |text: &str| format!("`{text}` is ambiguous: it could be 1.2 or 1200");
+    assert_eq!(read_table("id|budget\nA|1.200 €\nB|950 €", ""), doubt("1.200 €"));
+    let rows = [
+        (("id|budget\nA|1.200 €\nB|950 €", "decimal: comma"), "id=A budget=1200; id=B budget=950"),
+        (("id|budget\nA|1.200 €\nB|9,50 €", ""), "id=A budget=1200; id=B budget=9.5"),
+        (("id|budget\nA|1.200 €\nB|9.50 €", ""), "id=A budget=1.2; id=B budget=9.5"),
+        (("id|budget\nA|€1,200", ""), "id=A budget=1200"),
+        (("id|budget\nA|1.200万元", ""), "id=A budget=12000"),
+        (("编号|预算\nA|1.200", ""), "id=A budget=1.2"),
+    ];
+    table(&rows, |(text, settings)| read_table(text, settings));
+
+    let word = |blocks: &[&str]| read(&office("docx", docx(blocks), ""));
+    assert_eq!(word(&["id|budget\nA|1.200"]), doubt("1.200"));
+    assert_eq!(word(&["id: A", "budget: 1.200 €"]), doubt("1.200 €"));
+    assert_eq!(word(&["id: A", "budget: 1.200 €", "count: 2,0"]), "id=A budget=1200 count=2");
+
+    let csv = |text: &str| read(&office("csv", text, ""));
+    assert_eq!(csv("id,budget,count\nA,1.200,\"2,0\"\n"), doubt("1.200"));
+    assert_eq!(csv("id;budget;count\nA;1.200;2,0\n"), "id=A budget=1200 count=2");
+}
+
+#[test]
+fn a_field_holds_one_currency() {
+    let mixed = "this amount is in `USD`, but an earlier one of its field is in `EUR`";
+    assert_eq!(read_table("id|budget\nA|5 €\nB|7\nC|$5", ""), mixed);
+    assert_eq!(read_table("id|budget|count\nA|5 €|$1\nB|EUR 6|", ""), "id=A budget=5 count=1; id=B budget=6");
+    let form = office("docx", docx(&["id: A", "budget: 5 €", "budget: $5"]), "");
+    assert_eq!(read(&form), "`budget` is given as both `5 €` and `$5`");
+}
