@@ -158,9 +158,11 @@ impl Appraisal {
         }
     }
 
-    /// How it ends if nobody asked for a person.
-    pub fn ending(&self) -> State {
+    /// How it ends after `last`, if nobody asked for a person.
+    pub fn ending(&self, last: &StepRow) -> State {
         match self.graded.report.verdict() {
+            // The rules cannot tell whether what a person objected to is mended.
+            Verdict::Accept if last.was_sent_back() => State::Waiting,
             Verdict::Accept => State::Accepted,
             Verdict::Review => State::Waiting,
             Verdict::Reject => State::Rejected,

@@ -121,7 +121,7 @@ impl Environment {
             let (state, why) = match action {
                 Action::Step if last.steps_left(episode.task.max_steps) > 1 => (State::Open, None),
                 Action::Escalate(why) => (State::Waiting, Some(why.to_owned())),
-                _ => (appraisal.ending(), None),
+                _ => (appraisal.ending(&last), None),
             };
             let (cause, appraisal, outputs) = (Cause::Agent, &appraisal, &outputs);
             let (state, why) =

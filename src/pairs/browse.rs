@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::exporter::markdown_of;
+use super::unapproved::Unapproved;
 use super::versions::revisions;
 use crate::diagnostic::{Diagnostic, clip};
 use crate::engine::{Opinions, Reviewed, version_digest};
@@ -75,10 +76,12 @@ impl PairPage {
     fn add(&mut self, store: &Store, stage: &mut Stage, episode: &EpisodeRow) -> Result<(), Error> {
         let scope = Scope::new(&stage.workspace().program, &episode.task)?;
         let (start, mut last) = (stage.read(store.outputs(episode.id, 0)?), None);
+        let unapproved = Unapproved::of(store, stage, episode.id)?;
         for step in 1..=store.last_step(episode.id)?.step {
             let (old, new) = (last.as_ref().unwrap_or(&start), stage.read(store.outputs(episode.id, step)?));
             stage.opinions = Arc::new(opinions_on(store, stage, &scope, [&start, old, &new])?);
             revisions(stage, &scope, [&start, old, &new], |stage, revision| {
+                let revision = unapproved.unlabel(revision);
                 let (workspace, subject) = (stage.workspace(), revision.subject);
                 let Some(preference) = revision.preference(&workspace.program) else { return Ok(()) };
                 let is_document = workspace.feeds[subject.collection].mapping.is_document;

@@ -19,8 +19,8 @@ pub struct Version {
     judged: bool,
     /// Its own failed rules, and the whole-workspace ones. Warnings and hitl rules are not failures.
     pub failed: BTreeSet<String>,
-    /// Whether it brings none of the errors that only an episode has, and no reviewer has rejected it.
-    clean: bool,
+    /// Whether it brings none of the errors that only an episode has, and no reviewer has turned it down.
+    pub clean: bool,
     /// Whether it gives another subject an error that the other version does not.
     harms_subjects: bool,
     /// `None` while only a person stands between it and acceptance.

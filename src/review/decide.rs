@@ -259,7 +259,7 @@ fn record(
         Action::Reject => State::Rejected,
         Action::Revise => State::Open,
         Action::Answer if last.why.is_some() => State::Waiting,
-        Action::Answer => appraisal.ending(),
+        Action::Answer => appraisal.ending(last),
     };
     let cause =
         decision.filter(|_| action == Action::Approve).map_or(Cause::Answers, |own| Cause::Approval(&own.by));

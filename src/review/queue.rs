@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::frozen::Frozen;
 use super::{OpenQuestion, RecordedAnswer, RecordedDecision};
+use crate::diagnostic::{clip, one_line};
 use crate::engine::{Answers, Passage, Query};
 use crate::episode::find_episode;
 use crate::facts::Record;
 use crate::judge::Question;
 use crate::ledger::{self, Payment, PaymentStatus};
-use crate::store::{EpisodeRow, Store};
+use crate::store::{Action, DecisionRow, EpisodeRow, Store};
 use crate::{Environment, Error, Number, Report, Verdict};
 
 /// An episode that waits for a person or a judge.
@@ -171,6 +172,11 @@ pub(super) fn waiting(store: &Store, episode: &EpisodeRow) -> Result<Waiting, Er
     };
     let of_question =
         |each: &OpenQuestion| format!("question {} ({}): {}", each.id, each.criterion, each.why);
+    let sent_back = store.decisions(episode.id)?.into_iter().rfind(|row| row.action == Action::Revise);
+    let sent_back = sent_back.map(|DecisionRow { person, note, standing, .. }| {
+        let note = note.map(|note| format!(": {}", clip(&one_line(&note)))).unwrap_or_default();
+        format!("sent back by {} at step {}{note}", person.unwrap_or_default(), standing.step)
+    });
     let escalated = last.why.map(|why| format!("escalated: {why}"));
     Ok(Waiting {
         episode: episode.id.to_string(),
@@ -181,6 +187,7 @@ pub(super) fn waiting(store: &Store, episode: &EpisodeRow) -> Result<Waiting, Er
         verdict: last.verdict,
         reasons: escalated
             .into_iter()
+            .chain(sent_back)
             .chain(findings.into_iter().map(of_finding))
             .chain(questions.iter().map(of_question))
             .collect(),

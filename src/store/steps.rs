@@ -69,6 +69,11 @@ pub struct NewStep<'a> {
 }
 
 impl StepRow {
+    /// Whether a person has sent the episode back, at this step or an earlier one.
+    pub fn was_sent_back(&self) -> bool {
+        self.reopened > 0
+    }
+
     pub fn steps_left(&self, max_steps: u32) -> u32 {
         if self.state == State::Open { max_steps.saturating_sub(self.step - self.reopened) } else { 0 }
     }

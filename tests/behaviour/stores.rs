@@ -54,11 +54,15 @@ fn difference(then: &Value, now: &Value) -> Option<String> {
 fn every_fixture_reads_as_it_did_in_the_version_that_made_it() {
     for format in formats() {
         let (office, readings) = (office(format), fs::read(stores().join(format!("{format}.json"))).unwrap());
-        for (line, then) in serde_json::from_slice::<Map<_, _>>(&readings).unwrap() {
+        for (line, mut then) in serde_json::from_slice::<Map<_, _>>(&readings).unwrap() {
             let run = office.run(&format!("{line} --format json"));
             assert_eq!(run.code, 0, "format {format}, `{line}`: {}{}", run.stdout, run.stderr);
             let rows = || json!(run.stdout.lines().map(|row| row.parse().unwrap()).collect::<Vec<Value>>());
             let now = if line == "pairs" { rows() } else { run.json() };
+            // e6 was sent back, and its work is no longer chosen.
+            if let Some(pairs) = then.as_array_mut().filter(|_| line == "pairs") {
+                pairs.retain(|pair| pair["meta"]["episode"] != "e6");
+            }
             assert_eq!(difference(&then, &now), None, "format {format}, `{line}`");
         }
     }

@@ -1,7 +1,7 @@
 use iwe::review::{Action, Decision};
 use iwe::{Environment, Inputs, PairFormat, PairOptions, Verdict};
 
-use super::{Desk, LARGE, checked, ending, item, office, to};
+use super::{Desk, JUDGED, LARGE, Script, checked, ending, item, office, to};
 use crate::support::Sample;
 
 fn waiting(office: &Sample) -> Desk {
@@ -83,8 +83,96 @@ fn sending_back_voids_the_hold_and_gives_a_fresh_budget() {
 
     let third = desk.step(&item(0, "a"));
     assert_eq!((third.step, third.steps_left, third.reward.to_string()), (3, 1, "-101".to_owned()));
-    assert_eq!(ending(&desk.step(&item(50, "a"))), "accept 151 paid 200");
+    assert_eq!(ending(&desk.step(&item(50, "a"))), "review 101 held 200");
+    assert_eq!(desk.decide(to(Action::Approve)), "accepted 151 paid 200");
     assert_eq!(desk.account(), "210 0");
+}
+
+/// It scores `doubtful` above `sound`.
+const BLIND: &str = r#"
+validator positive for i in items { require (i.n ?? 0) > 0 }
+rubric prose for i in items {
+  criterion base 90 = true
+  criterion long 10 = len(i.t ?? "") > 6
+}
+"#;
+
+/// Two steps that the rules accept, of which the second is put before a person.
+fn escalated(office: &Sample) -> Desk {
+    let mut desk = Desk::new(office);
+    desk.step(&item(5, "doubtful"));
+    std::fs::write(desk.dir.join("items.json"), item(5, "doubtful.")).unwrap();
+    desk.environment.escalate("e1", "unsure").unwrap();
+    desk
+}
+
+/// Whether any row holds up the doubtful text, and the sound one.
+fn held_up(desk: &mut Desk, format: PairFormat) -> [bool; 2] {
+    let (mut options, mut rows) = (PairOptions::default(), Vec::new());
+    options.format = format;
+    desk.environment.write_pairs(&options, &mut rows).unwrap();
+    let rows = serde_json::Deserializer::from_slice(&rows).into_iter::<serde_json::Value>();
+    let good = rows.map(Result::unwrap).filter(|row| row["label"] != false);
+    let good: String = good.map(|row| format!("{}{}", row["chosen"], row["completion"])).collect();
+    ["doubtful", "sound"].map(|text| good.contains(text))
+}
+
+#[test]
+fn work_that_was_sent_back_returns_to_a_person_unless_the_rules_reject_it() {
+    for text in ["doubtful.", "doubtful!"] {
+        let office = office(BLIND);
+        let mut desk = escalated(&office);
+        desk.decide(to(Action::Revise).note("it is\nrude"));
+        assert_eq!(ending(&desk.submit(&item(5, text))), "review 101 held 200");
+        assert_eq!(
+            desk.environment.reviews().unwrap()[0].reasons,
+            ["sent back by desk at step 2: it is\\nrude"]
+        );
+        assert!(desk.environment.apply("e1").is_err());
+        desk.decide(to(Action::Revise));
+        assert_eq!(ending(&desk.submit(&item(0, text))), "reject 0 none 0");
+        assert_eq!(desk.account(), "10 0");
+    }
+}
+
+#[test]
+fn answers_do_not_accept_work_that_was_sent_back() {
+    let office = office(JUDGED);
+    let mut desk = escalated(&office);
+    desk.decide(to(Action::Revise));
+    desk.submit(&item(5, "clear and kind"));
+    let mut judged = Environment::new(office.path()).with_judge(Script::new(&["m"]));
+    assert_eq!(judged.judge_waiting(&mut |_, _| ()).unwrap()[0].verdict, Verdict::Review);
+    assert_eq!(desk.decide(to(Action::Approve)), "accepted 151 paid 200");
+}
+
+#[test]
+fn no_step_of_work_that_a_person_turned_down_is_held_up() {
+    for action in [Action::Reject, Action::Revise] {
+        let office = office(BLIND);
+        let mut desk = escalated(&office);
+        assert_eq!(held_up(&mut desk, PairFormat::Sft), [false, false]);
+        desk.decide(to(action));
+        if action == Action::Revise {
+            desk.step(&item(5, "doubtful!"));
+            desk.submit(&item(5, "sound"));
+            desk.decide(to(Action::Approve));
+        }
+        assert_eq!(held_up(&mut desk, PairFormat::Trl), [false, false]);
+        for format in [PairFormat::Sft, PairFormat::Kto] {
+            assert_eq!(held_up(&mut desk, format), [false, action == Action::Revise]);
+        }
+    }
+}
+
+#[test]
+fn work_that_was_sent_back_and_then_approved_as_it_was_is_held_up() {
+    let office = office(BLIND);
+    let mut desk = escalated(&office);
+    desk.decide(to(Action::Revise));
+    desk.submit(&item(5, "doubtful."));
+    desk.decide(to(Action::Approve));
+    assert_eq!(held_up(&mut desk, PairFormat::Sft), [true, false]);
 }
 
 #[test]
@@ -136,26 +224,6 @@ fn a_rejection_withdraws_the_pairs_that_chose_that_version() {
     };
     assert_eq!([Action::Approve, Action::Reject].map(|action| rows(action, PairFormat::Trl)), [1, 0]);
     assert_eq!([Action::Approve, Action::Revise].map(|action| rows(action, PairFormat::Sft)), [1, 0]);
-}
-
-#[test]
-fn work_that_passes_every_rule_is_no_example_while_it_waits_or_once_it_is_sent_back() {
-    let office = office(LARGE);
-    let mut desk = Desk::new(&office);
-    let examples = |desk: &mut Desk| {
-        let (mut options, mut rows) = (PairOptions::default(), Vec::new());
-        options.format = PairFormat::Sft;
-        desk.environment.write_pairs(&options, &mut rows).unwrap();
-        let rows = String::from_utf8(rows).unwrap();
-        ["doubtful", "sound"].map(|text| rows.contains(text))
-    };
-    desk.step(&item(5, "doubtful"));
-    desk.environment.escalate("e1", "unsure").unwrap();
-    assert_eq!(examples(&mut desk), [false, false]);
-    desk.decide(to(Action::Revise));
-    assert_eq!(examples(&mut desk), [false, false]);
-    desk.submit(&item(5, "sound"));
-    assert_eq!(examples(&mut desk), [false, true]);
 }
 
 #[test]

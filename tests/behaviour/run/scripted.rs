@@ -126,7 +126,7 @@ fn work_that_a_reviewer_sends_back_gets_a_turn_with_the_note() {
         assert!(turn.feedback.contains("Double-it."), "{}", turn.feedback);
         write(turn, 2)
     });
-    assert_eq!(rows(&summary.unwrap()), ["done accept 3"]);
+    assert_eq!(rows(&summary.unwrap()), ["done review 3"]);
 }
 
 #[test]
