@@ -79,6 +79,9 @@ pub struct Usage {
     pub input_tokens: u64,
     /// Those of the replies, reasoning included.
     pub output_tokens: u64,
+    /// Whether the server left a count out, which was then worked out from the length of the text.
+    #[serde(skip)]
+    pub is_estimate: bool,
 }
 
 /// Why a request came to nothing. Each holds one line that says so.
@@ -113,10 +116,33 @@ impl Message {
     }
 }
 
+impl Request {
+    pub(crate) fn estimated_tokens(&self) -> u64 {
+        estimated_tokens(self.messages.iter().map(|message| message.text().len()).sum())
+    }
+}
+
+/// About what tokenizers make of so many bytes of English text and JSON.
+fn estimated_tokens(bytes: usize) -> u64 {
+    bytes.div_ceil(4) as u64
+}
+
 impl Usage {
+    /// A reply that the server did not count is not free.
+    fn or_estimate(self, request: &Request, reply: &Completion) -> Self {
+        let or = |counted, estimate| if counted == 0 { estimate } else { counted };
+        let filled = Self {
+            input_tokens: or(self.input_tokens, request.estimated_tokens()),
+            output_tokens: or(self.output_tokens, estimated_tokens(reply.text.len())),
+            ..self
+        };
+        Self { is_estimate: filled != self, ..filled }
+    }
+
     pub(crate) fn add(&mut self, other: Self) {
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.is_estimate |= other.is_estimate;
     }
 }
 
@@ -184,7 +210,7 @@ impl Client {
         loop {
             let mut used = Usage::default();
             let (completion, retry) = self.attempt(&body, &mut used);
-            usage.add(used);
+            usage.add(completion.as_ref().map_or(used, |reply| used.or_estimate(request, reply)));
             if let Some(failure) = wire::shortening(request, used.input_tokens, &self.address) {
                 return (Err(failure), usage);
             }

@@ -57,7 +57,11 @@ pub fn completion(
 ) -> Result<Completion, Failure> {
     let body: Value = serde_json::from_slice(bytes).unwrap_or_default();
     let count = |name: &str| body["usage"][name].as_u64().unwrap_or(0);
-    usage.add(Usage { input_tokens: count("prompt_tokens"), output_tokens: count("completion_tokens") });
+    usage.add(Usage {
+        input_tokens: count("prompt_tokens"),
+        output_tokens: count("completion_tokens"),
+        is_estimate: false,
+    });
 
     let choice = match body["choices"].as_array().map(Vec::as_slice) {
         Some([choice]) if choice["message"].is_object() && choice["finish_reason"] != "error" => choice,

@@ -95,7 +95,7 @@ impl Turn<'_> {
                 return Ok(());
             }
         }
-        self.row.tokens.add(Usage { input_tokens: input, output_tokens: output });
+        self.row.tokens.add(Usage { input_tokens: input, output_tokens: output, ..Usage::default() });
         Ok(())
     }
 }

@@ -5,11 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::Turn;
 use crate::Error;
 use crate::ledger::{Cost, Payer};
-use crate::model::{Message, Request};
+use crate::model::Request;
 
 const NOTE: &str = "call.json";
-/// About what tokenizers make of English text and JSON.
-const BYTES_A_TOKEN: usize = 4;
 
 /// It is noted beside the episode for as long as it is under way.
 #[derive(Deserialize, Serialize)]
@@ -21,10 +19,11 @@ pub struct Call {
 
 impl Call {
     pub fn begin(turn: &Turn<'_>, key: &str, request: &Request) -> Result<(), Error> {
-        let length =
-            |(Message::System(text) | Message::User(text) | Message::Assistant(text)): &Message| text.len();
-        let input_tokens = request.messages.iter().map(length).sum::<usize>().div_ceil(BYTES_A_TOKEN) as u64;
-        let call = Self { key: key.to_owned(), model: request.model.clone(), input_tokens };
+        let call = Self {
+            key: key.to_owned(),
+            model: request.model.clone(),
+            input_tokens: request.estimated_tokens(),
+        };
         turn.notes.write(NOTE, &serde_json::json!(call).to_string()).map(drop)
     }
 

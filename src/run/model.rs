@@ -32,6 +32,8 @@ struct Kept {
     model: String,
     input_tokens: u64,
     output_tokens: u64,
+    #[serde(default)]
+    is_estimate: bool,
     text: String,
     flaw: Option<String>,
 }
@@ -75,10 +77,18 @@ impl ModelAgent {
                 break;
             }
         }
-        let Usage { input_tokens, output_tokens } = usage;
+        let Usage { input_tokens, output_tokens, is_estimate } = usage;
         match reply {
             Ok(Completion { text, flaw }) => {
-                let kept = Kept { key, model: self.model.clone(), input_tokens, output_tokens, text, flaw };
+                let kept = Kept {
+                    key,
+                    model: self.model.clone(),
+                    input_tokens,
+                    output_tokens,
+                    is_estimate,
+                    text,
+                    flaw,
+                };
                 kept.save(turn)?;
                 Call::end(turn)?;
                 Ok(kept)
@@ -108,10 +118,10 @@ impl Agent for ModelAgent {
         let kept = Kept::read(turn, turn.step);
         Call::book_if_lost(turn, kept.as_ref().map(|kept| &*kept.key))?;
         let mut kept = kept.map_or_else(|| self.ask(turn), Ok)?;
-        if kept.input_tokens > 0 || kept.output_tokens > 0 {
-            turn.spend(&kept.key, &kept.model, kept.input_tokens, kept.output_tokens)?;
-        } else if turn.brake.economy.is_some() {
-            turn.row.note = Some("the server counted no tokens, so none were charged".to_owned());
+        turn.spend(&kept.key, &kept.model, kept.input_tokens, kept.output_tokens)?;
+        if kept.is_estimate && turn.brake.economy.is_some() {
+            turn.row.note = Some("the server counted no tokens, so the cost is an estimate".to_owned());
+            // An estimate cannot see hidden reasoning, which may be most of the bill.
             if turn.brake.run.budget.is_some() {
                 turn.brake.pull(Stop::Unmetered);
             }

@@ -177,7 +177,11 @@ impl Row {
             _ => {}
         }
         if let (EntryKind::Cost, Some(tokens)) = (line.kind, &line.tokens) {
-            self.tokens.add(Usage { input_tokens: tokens.input, output_tokens: tokens.output });
+            self.tokens.add(Usage {
+                input_tokens: tokens.input,
+                output_tokens: tokens.output,
+                ..Usage::default()
+            });
         }
     }
 }

@@ -133,7 +133,8 @@ fn a_verdict_on_a_prompt_that_the_server_cut_is_no_answer() {
         let body = json!({"choices": [choice], "usage": {"prompt_tokens": counted}});
         let server = Server::replying([Response::raw(200, body)]);
         let reply = server.judge(&["m"]).ask("m", &about(text));
-        assert_eq!(reply.input_tokens, counted);
+        let is_estimated = counted == 0 && reply.input_tokens > text.len() as u64 / 4;
+        assert!(is_estimated || reply.input_tokens == counted.max(1));
         let expected = match is_cut {
             true => "the text is too long for the model: it read 4096 tokens of at least 5",
             false => "true: Fine. (1)",

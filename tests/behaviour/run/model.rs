@@ -148,6 +148,18 @@ fn a_server_that_counts_no_tokens_cannot_outrun_a_budget() {
 }
 
 #[test]
+fn a_reply_that_the_server_did_not_count_is_charged_by_its_length() {
+    let text = item("a", 7);
+    let server = Server::replying([Response::raw(200, json!({"choices": [{"message": {"content": text}}]}))]);
+    let summary = run(&priced_shop("1000"), &server, "--task a").json();
+    let (row, request) = (&summary["tasks"][0], server.calls()[0].json());
+    let prompt = request["messages"][0]["content"].as_str().unwrap();
+    let tokens = [prompt.len(), text.len()].map(|bytes| bytes.div_ceil(4));
+    assert_eq!(json!([row["input_tokens"], row["output_tokens"]]), json!(tokens));
+    assert!(row["cost"] != "0" && row["note"].to_string().contains("estimate"), "{row}");
+}
+
+#[test]
 fn a_model_without_a_price_is_refused_before_any_call() {
     let server = Server::new(|call| answer(call, 1));
     let run = run(&priced_shop("10").edit("iwe.yaml", "{ m:", "{ other:"), &server, "");
