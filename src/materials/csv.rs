@@ -7,7 +7,7 @@ use super::cell::Cell;
 use super::header::Header;
 use super::limits::HEADER_ROWS;
 use super::table::{Outline, Table};
-use super::{CHUNK_BYTES, Cursor, Parsed, Target, Unreadable};
+use super::{CHUNK_BYTES, Cursor, Parsed, Target, Unreadable, formula};
 use crate::documents::csv::{self, Field, SEPARATORS};
 use crate::facts::Builder;
 use crate::parallel;
@@ -20,7 +20,7 @@ type Rows<'t> = csv::Rows<'t, Cell<'t>>;
 impl<'t> From<Field<'t>> for Cell<'t> {
     #[inline]
     fn from(field: Field<'t>) -> Self {
-        Self::new(field.text, field.span, field.column)
+        Self::new(formula::unguarded(field.text), field.span, field.column)
     }
 }
 

@@ -7,6 +7,7 @@ mod csv;
 mod dates;
 mod entities;
 mod form;
+mod formula;
 mod grid;
 mod header;
 mod input;

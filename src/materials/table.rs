@@ -162,7 +162,7 @@ impl<'a> Table<'a> {
         self.given_mark.or_else(|| self.survey().0.mark(self.separator))
     }
 
-    fn usage(&self, column: usize) -> Usage {
+    pub fn usage(&self, column: usize) -> Usage {
         let usage = self.survey().1[column];
         Usage { mark: self.given_mark.or(usage.mark), ..usage }
     }

@@ -65,11 +65,12 @@ fn edit(
 
     let (slots, added) = plan(&records, key_of, changes);
     let mut edits = Edits::new(source.text());
-    make(&mut edits, &slots, &added).map_err(|problem| unreadable(&problem.message))?;
+    let refusal = |why: String| format!("`{name}` cannot take this change: {why}");
+    make(&mut edits, &slots, &added)
+        .map_err(|problem| refusal(format!("{}; make the change by hand", problem.message)))?;
     if edits.list.is_empty() && changes.is_empty() {
         return Ok(old.to_vec());
     }
-    let refusal = |why: String| format!("`{name}` cannot take this change: {why}");
     let new = Arc::new(encoded.apply(edits).map_err(refusal)?);
 
     let staying = slots.iter().filter_map(|slot| match slot.fate {

@@ -222,3 +222,48 @@ fn every_mix_of_changes_fits_odd_layouts() {
         }
     }
 }
+
+fn spliced(old: &str, changes: &str) -> Result<String, String> {
+    Fixture::new().splice("a.csv", old.as_bytes(), changes).map(|bytes| String::from_utf8(bytes).unwrap())
+}
+
+#[test]
+fn total_rows_follow_their_records() {
+    #[rustfmt::skip]
+    let cases = [
+        ("id,v\na,1\nb,2\n合计,3\n", "a", "id,v\na,1.5\nb,2\n合计,3.5\n"),
+        ("id,v\na,1\nb,2\nTotal,3", "-a c", "id,v\nb,2\nc,1.5\nTotal,3.5"),
+        ("id,v\na,1\nb,2\nTotal,3", "-b c", "id,v\na,1\nc,1.5\nTotal,2.5"),
+        ("id,v\r\na,1000\r\nb,2\r\n合计,\"1,002\"\r\n", "-b", "id,v\r\na,1000\r\n合计,1000\r\n"),
+        ("id;v\na;1,25\nb;2\nTotal;3,25\n", "b", "id;v\na;1,25\nb;1,5\nTotal;2,75\n"),
+        ("id,v\na,1\n小计,1.00\nb,2\n小计,2\n合计,3\n", "b", "id,v\na,1\n小计,1.00\nb,1.5\n小计,1.5\n合计,2.5\n"),
+        ("id,v\n合计,3\na,1\nb,2\n", "c", "id,v\n合计,4.5\na,1\nb,2\nc,1.5\n"),
+        ("id,v\n合计,0\n", "a", "id,v\na,1.5\n合计,1.5\n"),
+        ("id,v,t\na,1,4\nb,2,5\n合计,,9\n", "-a", "id,v,t\nb,2,5\n合计,,5\n"),
+        ("id,v\na,1\n合计,=SUM(B2:B2)\n", "a", "id,v\na,1.5\n合计,=SUM(B2:B2)\n"),
+        ("id,v,t\na,1,\n合计,7,\n", r#"{"id":"a","v":1,"t":"x"}"#, "id,v,t\na,1,x\n合计,7,\n"),
+    ];
+    for (old, changes, new) in cases {
+        assert_eq!(spliced(old, changes).as_deref(), Ok(new), "{old:?}");
+    }
+    for (total, changes, why) in [("7", "a", "is not the sum"), ("=SUM(B2:B2)", "b", "is a formula")] {
+        let refusal = spliced(&format!("id,v\na,1\n合计,{total}\n"), changes).unwrap_err();
+        assert!(refusal.contains(&format!("`{total}` in its row `合计` {why}")), "{refusal}");
+    }
+}
+
+#[test]
+fn text_stays_text_in_a_spreadsheet_and_reads_back_the_same() {
+    let guarded = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "'=1+1", "＝1"].map(|text| (text, "'"));
+    for (text, guard) in guarded.into_iter().chain(["-5", "'a", "a=b"].map(|text| (text, ""))) {
+        let (fixture, json) = (Fixture::new(), json!({"id": text, "v": -1.5, "t": text}).to_string());
+        let row = format!("{guard}{text},-1.5,{guard}{text}");
+        assert_eq!(spliced("id,v,t\n", &json), Ok(format!("id,v,t\n{row}\n")));
+
+        let records = fixture.records(&json);
+        let new = write_records("a.csv", &records, fixture.target()).unwrap();
+        assert!(String::from_utf8_lossy(&new).contains(&row));
+        let back = read_file(&Input::Held(Some(Arc::new(new))), "a.csv".into(), 0, fixture.target());
+        assert!(back.records[0].value() == records[0].value(), "{text}");
+    }
+}
