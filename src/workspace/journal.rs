@@ -3,7 +3,7 @@
 //! Each is written beside its place and then renamed into it. Before the first of several renames,
 //! a journal lists them.
 //!
-//! INVARIANT: the renames hold the lock on the workspace's folder alone, and readers share it. So a
+//! INVARIANT: the renames have the [`Hold`] alone, and readers share it. So a
 //! journal that a reader finds is one that was cut short.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +11,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::hold::Hold;
 use super::{Files, Folder, OUTPUTS, Pattern};
 use crate::diagnostic::Diagnostic;
 
@@ -19,28 +20,11 @@ const JOURNAL: &str = ".applying";
 /// Each file's name, with the digest of what it held, if it was there.
 type Journal = BTreeMap<String, Option<String>>;
 
-/// Keeps an apply's renames and readers apart, until it is dropped.
-pub struct Hold(Option<File>);
-
-impl Hold {
-    /// A system that cannot lock a folder must still be able to read it.
-    fn new(root: &Path, lock: fn(&File) -> io::Result<()>) -> Self {
-        Self(File::open(root).ok().filter(|folder| lock(folder).is_ok()))
-    }
-}
-
-impl Drop for Hold {
-    /// Closing would not release it while a forked process has the handle too.
-    fn drop(&mut self) {
-        self.0.iter().for_each(|folder| _ = folder.unlock());
-    }
-}
-
 impl Folder {
     /// For a reader of a workspace's outputs that writes nothing.
     pub fn hold(&self) -> Result<Hold, Diagnostic> {
-        let Self::Disk(root) = self else { return Ok(Hold(None)) };
-        let hold = Hold::new(root, File::lock_shared);
+        let Self::Disk(root) = self else { return Ok(Hold::default()) };
+        let hold = Hold::shared(root).map_err(locked)?;
         if journal_of(root).exists() {
             let help = "run that `iwe apply` again, or `iwe start`: either finishes it".to_owned();
             return Err(cut_short("`outputs/` holds only a part of its work").with_help(help));
@@ -50,16 +34,23 @@ impl Folder {
 
     /// Like [`Self::hold`], but it finishes a replacement that was cut short.
     pub fn hold_finished(&self) -> Result<Hold, Diagnostic> {
-        self.hold().or_else(|refusal| {
-            let Self::Disk(root) = self else { return Err(refusal) };
-            let hold = Hold::new(root, File::lock);
-            let help = format!(
-                "its files wait beside their places as `.NAME.new`; merge them in, and remove `{OUTPUTS}/{JOURNAL}`"
-            );
-            let failed = |error| cut_short(&format!("it cannot be finished: {error}")).with_help(help);
-            finish(root).map(|()| hold).map_err(failed)
-        })
+        let Self::Disk(root) = self else { return Ok(Hold::default()) };
+        let hold = Hold::shared(root).map_err(locked)?;
+        if !journal_of(root).exists() {
+            return Ok(hold);
+        }
+        drop(hold);
+        let hold = Hold::alone(&root.join(OUTPUTS)).map_err(locked)?;
+        let help = format!(
+            "its files wait beside their places as `.NAME.new`; merge them in, and remove `{OUTPUTS}/{JOURNAL}`"
+        );
+        let failed = |error| cut_short(&format!("it cannot be finished: {error}")).with_help(help);
+        finish(root).map(|()| hold).map_err(failed)
     }
+}
+
+fn locked(error: io::Error) -> Diagnostic {
+    Diagnostic::error("locked", error.to_string())
 }
 
 fn cut_short(rest: &str) -> Diagnostic {
@@ -70,9 +61,12 @@ fn cut_short(rest: &str) -> Diagnostic {
 pub fn replace_outputs(root: &Path, old: &Files, new: &Files) -> io::Result<()> {
     let places: Vec<_> = new.keys().map(|name| place(root, name)).collect();
     let commit = || {
+        // Those who began to read before there was an `outputs/` hold the folder above it.
+        let outputs = root.join(OUTPUTS);
+        let above = (!outputs.exists()).then(|| Hold::alone(root)).transpose()?;
         places.iter().zip(new.values()).try_for_each(|(place, bytes)| write_beside(place, bytes))?;
         sync_folders(&places)?;
-        let hold = Hold::new(root, File::lock);
+        let hold = (above, Hold::alone(&outputs)?);
         // Nothing stops an editor, but the time in which its save could be lost is kept short.
         for (name, place) in new.keys().zip(&places) {
             if fs::read(place).ok().as_ref() != old.get(name).map(|bytes| &**bytes) {

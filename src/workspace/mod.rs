@@ -5,6 +5,7 @@ mod capture;
 mod economy;
 mod folder;
 mod guide;
+mod hold;
 mod inputs;
 mod journal;
 mod load;

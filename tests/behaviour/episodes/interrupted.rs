@@ -35,7 +35,7 @@ fn half_applied() -> Sample {
     environment.submit("e1").unwrap();
 
     // A reader holds the renames up. Meanwhile the second is made to fail.
-    let (reader, staged) = (File::open(office.path()).unwrap(), office.join("outputs/.B.json.new"));
+    let (reader, staged) = (File::open(office.join("outputs")).unwrap(), office.join("outputs/.B.json.new"));
     reader.lock_shared().unwrap();
     std::thread::scope(|threads| {
         let apply = threads.spawn(|| Environment::new(office.path()).apply("e1").map(drop));

@@ -263,3 +263,15 @@ fn the_commands_list_and_decide() {
     assert_eq!(decide().code, 2);
     assert_eq!(office.items(&item(500, "a")).run("check").code, 0);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_persons_own_lock_on_the_workspace_stops_nothing() {
+    let office = office(LARGE);
+    let folder = std::fs::File::open(office.path()).unwrap();
+    folder.lock().unwrap();
+    let mut desk = Desk::new(&office);
+    desk.submit(&item(5, "a"));
+    desk.environment.apply("e1").unwrap();
+    assert_eq!(checked(&office), Verdict::Accept);
+}
