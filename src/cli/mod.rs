@@ -123,11 +123,14 @@ fn execute(command: &Command, printer: &mut Printer) -> Result<Finished, Error> 
             printer.result(&applied, |out| history::applied(&applied, out))
         }
         Command::Episodes { folder, agent, task, .. } => {
-            let mut episodes = folder.environment()?.episodes()?;
+            let mut environment = folder.environment()?;
+            let mut episodes = environment.episodes()?;
+            let agents: Vec<_> =
+                environment.read(|store, _| agent.iter().map(|name| store.agent_named(name)).collect())?;
             let (has_any, is_among) = (!episodes.is_empty(), |names: &[String], name: &String| {
                 names.is_empty() || names.contains(name)
             });
-            episodes.retain(|each| is_among(agent, &each.agent) && is_among(task, &each.task));
+            episodes.retain(|each| is_among(&agents, &each.agent) && is_among(task, &each.task));
             printer.result(json!({"episodes": episodes}), |out| history::episodes(&episodes, has_any, out))
         }
         Command::Show { episode, .. } => {

@@ -6,6 +6,7 @@ use super::PairOptions;
 use crate::diagnostic::{Diagnostic, clip, did_you_mean};
 use crate::facts::Flaw;
 use crate::policy::Program;
+use crate::store::is_same_name;
 
 /// The names met in an export's source.
 #[derive(Default)]
@@ -28,7 +29,10 @@ impl Names {
             ("task", &options.tasks, &self.tasks),
             ("rule", &options.rules, &self.rules),
         ] {
-            if let Some(name) = wanted.iter().find(|name| !met.contains(*name)) {
+            let is_met = |name: &String| {
+                met.contains(name) || kind == "agent" && met.iter().any(|own| is_same_name(own, name))
+            };
+            if let Some(name) = wanted.iter().find(|name| !is_met(name)) {
                 let message = format!("the work to be paired has no {kind} `{}`", clip(name));
                 return Err(Diagnostic::error("usage", message).with_help(did_you_mean(name, met)));
             }

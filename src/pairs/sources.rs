@@ -20,12 +20,14 @@ impl Exporter<'_> {
     pub fn episodes(&mut self, store: &Store, stages: &mut Stages) -> Result<(), Error> {
         let options = self.options;
         let wanted = |names: &[String], name: &String| names.is_empty() || names.contains(name);
+        let agents: Vec<_> =
+            options.agents.iter().map(|name| store.agent_named(name)).collect::<Result<_, _>>()?;
         // The last versions of episodes that had the same task, start and snapshot, and so the same prompts.
         let mut rivals = (None, Vec::<(Files, Draft, Unapproved)>::new());
         store.each_episode(|episode| {
             self.names.agents.insert(episode.agent.clone());
             self.names.tasks.insert(episode.task.id.clone());
-            if !wanted(&options.agents, &episode.agent) || !wanted(&options.tasks, &episode.task.id) {
+            if !wanted(&agents, &episode.agent) || !wanted(&options.tasks, &episode.task.id) {
                 return Ok(());
             }
             let stage = stages.of(store, &episode)?;

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Run, Stop, limits};
 use crate::ledger::Status;
+use crate::store::is_same_name;
 use crate::workspace::Economy;
 use crate::{Environment, Error, Number};
 
@@ -86,7 +87,7 @@ impl<'a> Brake<'a> {
 
 fn mates_costs(run: &Run, environment: &mut Environment) -> Result<Number, Error> {
     let mut costs = Number::ZERO;
-    for mate in run.team.iter().filter(|name| **name != run.agent) {
+    for mate in run.team.iter().filter(|name| !is_same_name(name, &run.agent)) {
         if environment.read(|store, _| store.totals(mate))?.is_some() {
             costs = costs.plus(&environment.balance(mate)?.cost);
         }

@@ -8,6 +8,7 @@ use super::{Excerpt, Page, Part, Seat, cut};
 use crate::Error;
 use crate::diagnostic::{Diagnostic, clip};
 use crate::skills::{Carried, Content, Proposal, Record, Status, Use, Version};
+use crate::store::is_same_name;
 
 /// A version of a skill in a list.
 #[derive(Debug, Serialize)]
@@ -66,6 +67,7 @@ impl Seat {
 
     /// Another's candidate may quote that agent's work.
     fn may_read(&self, version: &Version) -> bool {
-        version.status == Status::Active || version.agent.as_ref() == Some(&self.agent)
+        version.status == Status::Active
+            || version.agent.as_ref().is_some_and(|by| is_same_name(by, &self.agent))
     }
 }

@@ -275,3 +275,15 @@ fn a_persons_own_lock_on_the_workspace_stops_nothing() {
     desk.environment.apply("e1").unwrap();
     assert_eq!(checked(&office), Verdict::Accept);
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_filter_finds_an_agent_under_any_spelling() {
+    let office = office(LARGE);
+    waiting(&office);
+    for (agent, count) in [("SCRIPT", 1), ("ｓcript", 1), ("other", 0)] {
+        let listed = office.run(&format!("episodes --agent {agent} --format json")).json();
+        assert_eq!(listed["episodes"].as_array().unwrap().len(), count);
+        assert_eq!(office.run(&format!("pairs --agent {agent}")).stdout.lines().count(), count);
+    }
+}
