@@ -10,7 +10,7 @@ use crate::episode::{Scope, Stage, Stages};
 use crate::facts::Flaw;
 use crate::store::{Action, EpisodeRow, Snapshot, State, Store};
 use crate::workspace::{Definitions, Files, is_definition};
-use crate::{Environment, Error, Number, Verdict};
+use crate::{Environment, Error, Layer, Number, Report, Verdict};
 
 /// What the present policies would make of the recorded episodes.
 #[derive(Debug, Default, Serialize)]
@@ -129,6 +129,7 @@ impl Environment {
         let rules =
             workspace.0.program.rules.iter().map(|rule| (rule.name.clone(), RuleRecord::default())).collect();
         let mut replayer = Replayer {
+            recorded: Stages::default(),
             workspace: &workspace.0,
             present: &present.files,
             rules,
@@ -138,6 +139,7 @@ impl Environment {
         let (mut stages, mut refused) = (Stages::default(), None::<(_, String)>);
         self.read(|store, _| {
             stages.opinions = Arc::new(store.opinions()?);
+            replayer.recorded.opinions = Arc::clone(&stages.opinions);
             replayer.replay.judges = judges(store)?;
             store.each_episode(|episode| {
                 let digest = store.snapshot_digest(episode.workspace)?;
@@ -176,7 +178,16 @@ fn judges(store: &Store) -> Result<Vec<JudgeRecord>, Error> {
     Ok(records.into_iter().map(|(model, record)| JudgeRecord { model, ..record }).collect())
 }
 
+/// A step's verdict, its points, and the rules that give a finding.
+type Judgement = (Verdict, Number, BTreeSet<String>);
+
+fn judgement(report: &Report) -> Judgement {
+    (report.verdict(), report.points(), report.findings().map(|finding| finding.rule).collect())
+}
+
 struct Replayer<'a> {
+    /// Under the policies that the episodes had.
+    recorded: Stages,
     workspace: &'a Definitions,
     present: &'a Files,
     rules: BTreeMap<String, RuleRecord>,
@@ -220,9 +231,15 @@ impl Replayer<'_> {
             let decision = decisions.iter().rfind(|decision| decision.standing.step == row.step);
             let row = decision.map_or(row, |decision| decision.standing.clone());
             let recorded = store.report::<Recorded>(episode.id, row.step)?.findings;
-            let report = stage.report(&scope, &start, &stage.read(store.outputs(episode.id, row.step)?));
+            let outputs = store.outputs(episode.id, row.step)?;
             let old: BTreeSet<_> = recorded.iter().map(|each| each.mark.rule.clone()).collect();
-            let new: BTreeSet<_> = report.findings().map(|finding| finding.rule).collect();
+            let then = (row.verdict, row.points.clone(), old.clone());
+            let mut now = judgement(&stage.report(&scope, &start, &stage.read(outputs.clone())));
+            if now != then && self.is_moved_by_answers(store, episode, outputs, [&then, &now]) {
+                now = then.clone();
+            }
+            steps_changed += usize::from(now != then);
+            let (new_verdict, new_points, new) = now;
             old.iter().for_each(|rule| self.rule(rule).fired += 1);
             new.iter().for_each(|rule| self.rule(rule).would_fire += 1);
             if let Some(action) =
@@ -241,16 +258,14 @@ impl Replayer<'_> {
             );
 
             self.replay.steps += 1;
-            steps_changed +=
-                usize::from((row.verdict, &row.points, &old) != (report.verdict(), &report.points(), &new));
             last = Some(ReplayChange {
                 episode: episode.id.to_string(),
                 task: episode.task.id.clone(),
                 state: row.state,
                 verdict: row.verdict,
-                new_verdict: report.verdict(),
+                new_verdict,
                 points: row.points,
-                new_points: report.points(),
+                new_points,
                 added: new.difference(&old).cloned().collect(),
                 removed: old.difference(&new).cloned().collect(),
                 steps_changed,
@@ -262,6 +277,33 @@ impl Replayer<'_> {
         self.replay.episodes += 1;
         self.replay.changes.extend(last.filter(|_| steps_changed > 0));
         Ok(())
+    }
+
+    /// Whether a step differs from its record only by answers that came after it, as it would under its own policy.
+    fn is_moved_by_answers(
+        &mut self,
+        store: &Store,
+        episode: &EpisodeRow,
+        outputs: Files,
+        [then, now]: [&Judgement; 2],
+    ) -> bool {
+        let rules = &self.workspace.program.rules;
+        let heeds_answers =
+            |name: &String| rules.iter().any(|rule| rule.name == *name && rule.layer > Layer::Assertion);
+        if self.recorded.opinions.answers.is_empty()
+            || !then.2.symmetric_difference(&now.2).all(heeds_answers)
+        {
+            return false;
+        }
+        // An old policy may no longer load.
+        let again = || {
+            let stage = self.recorded.of(store, episode).ok().filter(|stage| stage.asks_questions)?;
+            let scope = Scope::new(&stage.workspace().program, &episode.task).ok()?;
+            let [start, current] =
+                [store.outputs(episode.id, 0).ok()?, outputs].map(|files| stage.read(files));
+            Some(judgement(&stage.report(&scope, &start, &current)))
+        };
+        again().as_ref() == Some(now)
     }
 
     /// `since` holds each finding that is not mended, with its first step.

@@ -237,6 +237,23 @@ fn replay_counts_how_often_people_overrule_a_rule() {
 }
 
 #[test]
+fn replay_takes_no_later_answer_for_a_change() {
+    let office = office(JUDGED);
+    let mut desk = Desk::new(&office);
+    desk.step(&item(5, "a"));
+    desk.submit(&item(5, "a"));
+    desk.decide(to(Action::Approve).answer("clear", true).answer("kind", true));
+    let changed = |office: &Sample| {
+        let changes = Environment::new(office.path()).replay().unwrap().changes;
+        changes.iter().map(|change| change.steps_changed).sum::<usize>()
+    };
+    assert_eq!(changed(&office), 0);
+    let office = office.edit("policies/rules.iwe", "validator", "# The same.\nvalidator");
+    assert_eq!(changed(&office), 0);
+    assert_eq!(changed(&office.edit("policies/rules.iwe", "20 = true", "20 = false")), 2);
+}
+
+#[test]
 fn a_check_says_what_a_priced_task_would_pay() {
     let quote = |n| {
         let office = office(LARGE).items(&item(n, "a"));
