@@ -73,7 +73,7 @@ class Scorer:
         completions: Sequence[object],
         all_or_nothing: bool,
         text_of: Callable[[object], str],
-    ) -> list[float | None]: ...
+    ) -> tuple[list[float | None], list[str | None]]: ...
 
 @final
 class Environment:

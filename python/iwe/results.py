@@ -211,6 +211,7 @@ class Scored(View):
     max_points = Field(Decimal)
     malformed = Field[str | None]()
     outage = Field[str | None]()
+    unjudged = Field[str | None]()
 
 
 class Charged(View):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import logging
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,6 +15,8 @@ from iwe.results import Scored
 from iwe.workspace import Day, PathLike, Workspace, as_day, loaded, names
 
 Completion = str | Sequence[Mapping[str, Any]]
+
+_LOG = logging.getLogger("iwe")
 
 
 class RewardFunction:
@@ -47,7 +50,14 @@ class RewardFunction:
             raise ValueError(
                 f"there are {len(completions)} completions, but {len(task_id)} task ids"
             )
-        return self._scorer.rewards(task_id, completions, self._all_or_nothing, _text_of)
+        rewards, (outage, unjudged) = self._scorer.rewards(
+            task_id, completions, self._all_or_nothing, _text_of
+        )
+        if outage:
+            _LOG.warning("iwe: a completion has no reward: %s", outage)
+        if unjudged:
+            _LOG.warning("iwe: a question counts against a completion, unjudged: %s", unjudged)
+        return rewards
 
     def score(self, task_id: str, completion: Completion) -> Scored:
         """One completion's points and verdict, and why it is malformed if it is."""

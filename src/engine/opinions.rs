@@ -85,6 +85,11 @@ impl Passage {
 }
 
 impl Query {
+    /// The same question, of other content.
+    pub fn about(&self, subject: Passage, evidence: Option<Passage>) -> Self {
+        Self { id: question_id(&self.text, &subject, evidence.as_ref()), subject, evidence, ..self.clone() }
+    }
+
     /// The name that people and agents use for it.
     pub fn short_id(&self) -> String {
         format!("q{}", &self.id.to_hex()[..10])

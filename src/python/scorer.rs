@@ -50,14 +50,15 @@ impl Scorer {
         work(py, || Ok(to_json(&self.0.score(task, &completion)?)))
     }
 
-    /// `text_of` gives the text of a completion that is not text itself.
+    /// `text_of` gives the text of a completion that is not text itself. With the rewards come the first
+    /// `outage` and the first `unjudged`.
     fn rewards<'py>(
         &self,
         tasks: Vec<Bound<'py, PyAny>>,
         completions: Vec<Bound<'py, PyAny>>,
         all_or_nothing: bool,
         text_of: &Bound<'py, PyAny>,
-    ) -> PyResult<Vec<Option<f64>>> {
+    ) -> PyResult<(Vec<Option<f64>>, [Option<String>; 2])> {
         let text = |completion: Bound<'py, PyAny>| match completion.cast_into::<PyString>() {
             Ok(text) => Ok(text),
             Err(other) => text_of.call1((other.into_inner(),))?.str(),
@@ -68,13 +69,16 @@ impl Scorer {
         let texts: Vec<_> =
             strings.iter().map(|pair| pair.each_ref().map(|text| text.to_string_lossy())).collect();
         let batch: Vec<_> = texts.iter().map(|[task, completion]| (&**task, &**completion)).collect();
-        let reward = |scored: Scored| {
+        let reward = |scored: &Scored| {
             scored
                 .outage
                 .is_none()
                 .then(|| if all_or_nothing { f64::from(scored.passed) } else { scored.reward })
         };
-        work(text_of.py(), || Ok(self.0.score_all(&batch)?.into_iter().map(reward).collect()))
+        let scored = work(text_of.py(), || self.0.score_all(&batch))?;
+        let outage = scored.iter().find_map(|each| each.outage.clone());
+        let unjudged = scored.iter().find_map(|each| each.unjudged.clone());
+        Ok((scored.iter().map(reward).collect(), [outage, unjudged]))
     }
 }
 

@@ -10,3 +10,5 @@ pub const HELD_BYTES: usize = 1 << 30;
 pub const BYTES_BEFORE_RELOAD: usize = 1 << 30;
 /// A judge's answers that are remembered. Past it, all are forgotten.
 pub const KEPT_ANSWERS: usize = 250_000;
+/// Bytes of work that a judge must have room for, before work can be blamed for its length.
+pub const MODEST_WORK_BYTES: usize = 4 << 10;

@@ -27,6 +27,8 @@ pub struct Scored {
     pub malformed: Option<String>,
     /// Why the judge gave no answer. The rest is then only a lower bound, and nothing to train on.
     pub outage: Option<String>,
+    /// Why the work itself kept the judge from answering a question, which then counts against it.
+    pub unjudged: Option<String>,
 }
 
 impl Scored {
@@ -39,6 +41,7 @@ impl Scored {
             max_points: Number::ZERO,
             malformed: Some(why.to_string()),
             outage: None,
+            unjudged: None,
         }
     }
 }
@@ -75,6 +78,7 @@ impl Stage {
             max_points,
             malformed: None,
             outage: None,
+            unjudged: None,
         }
     }
 }

@@ -7,11 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use super::panel::{Heard, Panel};
+use super::panel::{Due, Heard, Panel};
 use super::worker::{Job, Setting, Worker};
 use super::{Scored, limits};
 use crate::diagnostic::Diagnostic;
-use crate::engine::Query;
 use crate::episode::Scope;
 use crate::judge::Judge;
 use crate::parallel::lock;
@@ -128,8 +127,11 @@ impl Scorer {
             let heard = panel.hear(due.values().flatten())?;
             jobs.retain(|job| due.contains_key(&job.at));
             self.run(&jobs, &heard, |at, scored, queries| {
-                let outage = queries.iter().find_map(|query| heard.outages.get(&query.id)).cloned();
-                ordered[at] = Some(Scored { outage, ..scored });
+                let [outage, unjudged] = [false, true].map(|is_fault_of_work| {
+                    let mut silences = queries.iter().filter_map(|due| heard.silence(due));
+                    silences.find(|own| own.is_fault_of_work == is_fault_of_work).map(|own| own.why.clone())
+                });
+                ordered[at] = Some(Scored { outage, unjudged, ..scored });
             })?;
         }
         Ok(ordered.into_iter().flatten().collect())
@@ -140,7 +142,7 @@ impl Scorer {
         &self,
         jobs: &[Job<'_>],
         heard: &Heard,
-        mut take: impl FnMut(usize, Scored, Vec<Query>),
+        mut take: impl FnMut(usize, Scored, Vec<Due>),
     ) -> Result<(), Error> {
         let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let share = || {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::panel::Due;
 use super::{Answer, Scored, files};
-use crate::engine::{Outcome, Query, StandIn};
+use crate::engine::{Outcome, Passage, StandIn};
 use crate::episode::{Assessment, Attempt, Draft, Scope, Stage, StartFolder};
 use crate::workspace::Files;
 use crate::{Date, Error};
@@ -67,7 +68,7 @@ impl Worker {
     }
 
     /// Scores completions of one task, in any order. Each comes with its `judge` questions if it `asks`.
-    pub fn score(&mut self, jobs: &[Job<'_>], asks: bool, done: &mut Vec<(usize, Scored, Vec<Query>)>) {
+    pub fn score(&mut self, jobs: &[Job<'_>], asks: bool, done: &mut Vec<(usize, Scored, Vec<Due>)>) {
         let Some(Job { setting, .. }) = jobs.first() else { return };
         let set = self.set.take().filter(|set| set.task == setting.id);
         let Set { task, start, mut assessment } = set.unwrap_or_else(|| self.set_for(setting));
@@ -99,11 +100,11 @@ impl Worker {
                 assessment = self.stage.assess(scope, &start, &current, |_, _| ());
             }
             let (attempt, mut queries) = (Attempt { scope, start: &start, current: &current }, Vec::new());
-            done.push((
-                at,
-                self.stage.scored(attempt, &assessment, None, asks.then_some(&mut queries)),
-                queries,
-            ));
+            let scored = self.stage.scored(attempt, &assessment, None, asks.then_some(&mut queries));
+            let records = current.keys.iter().flat_map(|(subject, _)| current.records(subject));
+            let lengths = records.map(|record| Passage::of(&record.value()).text.len());
+            let work_bytes = if queries.is_empty() { 0 } else { lengths.sum() };
+            done.push((at, scored, queries.into_iter().map(|query| Due { query, work_bytes }).collect()));
         }
         self.set = Some(Set { task, start, assessment });
     }
