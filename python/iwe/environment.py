@@ -49,6 +49,9 @@ PairFormat = Literal["trl", "trl-chat", "openai", "llama-factory", "kto", "sft"]
 if TYPE_CHECKING:
     from typing import Unpack
 
+# An amount as JSON, or a model and its tokens.
+_Spent = str | tuple[str, int, int]
+
 
 class PairFilters(TypedDict, total=False):
     """The options of `iwe pairs`, which docs/pairs.md describes."""
@@ -141,7 +144,7 @@ class Environment(Flows, Skills):
         self, agent: str, channel: Channel, amount: Amount, *, id: str, episode: str | None = None
     ) -> Charged:
         """Charges a cost, once for each `id`."""
-        return Charged(self._native.cost((self._key(id), agent, channel, episode), as_json(amount)))
+        return self._charge(id, agent, channel, episode, as_json(amount))
 
     def token_cost(
         self,
@@ -156,11 +159,12 @@ class Environment(Flows, Skills):
         """Charges tokens at the model's price in `iwe.yaml`, once for each `id`."""
         if input_tokens < 0 or output_tokens < 0:
             raise ValueError("a count of tokens cannot be negative")
-        tokens = (model, input_tokens, output_tokens)
-        return Charged(self._native.cost((self._key(id), agent, "llm_tokens", episode), tokens))
+        return self._charge(id, agent, "llm_tokens", episode, (model, input_tokens, output_tokens))
 
-    def _key(self, id: str) -> str:
-        return id
+    def _charge(
+        self, id: str, agent: str, channel: Channel, episode: str | None, spent: _Spent
+    ) -> Charged:
+        return Charged(self._native.cost((id, agent, channel, episode), spent))
 
     def balance(self, agent: str) -> Standing:
         return Standing(self._native.balance(agent))

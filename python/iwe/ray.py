@@ -10,7 +10,6 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from traceback import format_exc
@@ -21,6 +20,7 @@ try:
 except ModuleNotFoundError as error:
     raise ImportError("iwe.ray needs Ray: pip install 'iwe-engine[ray]'") from error
 
+from iwe import _apart
 from iwe.environment import Environment
 from iwe.errors import RefusedError
 from iwe.results import Episode, Payment, Started
@@ -142,17 +142,8 @@ class _Attempt(NamedTuple):
     episode: str | None
     value: object
     error: str | None
-
-
-class _Apart(Environment):
-    """Every worker's episode is `e1`, so their costs' ids must be kept from meeting."""
-
-    @cached_property
-    def _attempt(self) -> str:
-        return os.urandom(6).hex()
-
-    def _key(self, id: str) -> str:
-        return f"{id}@{self._attempt}"
+    costs: list[_apart.Cost] = []
+    mark: str = ""
 
 
 def _attempt(job: _Job, task: str, is_bankrupt: bool) -> _Attempt:
@@ -164,7 +155,7 @@ def _attempt(job: _Job, task: str, is_bankrupt: bool) -> _Attempt:
         )
     episode = value = error = None
     with tempfile.TemporaryDirectory(prefix="iwe-") as state:
-        environment = _Apart(job.workspace, state=state, today=job.today)
+        environment = _apart.Apart(job.workspace, state=state, today=job.today)
         try:
             started = environment.start(task, job.agent)
             episode = started.episode
@@ -178,7 +169,7 @@ def _attempt(job: _Job, task: str, is_bankrupt: bool) -> _Attempt:
         # The log is left only if the agent still holds a connection of its own.
         files = [Path(state, name) for name in ("store.db", "store.db-wal")]
         store = {file.name: file.read_bytes() for file in files if file.exists()}
-    return _Attempt(store, episode, value, error)
+    return _Attempt(store, episode, value, error, environment.costs, environment.mark)
 
 
 def _in_order(calls: Iterator[ray.ObjectRef[_Attempt]], most: int) -> Generator[_Attempt]:
@@ -207,7 +198,8 @@ def _merge(environment: Environment, attempt: _Attempt) -> str | None:
     with tempfile.TemporaryDirectory(prefix="iwe-") as state:
         for name, content in attempt.store.items():
             Path(state, name).write_bytes(content)
-        return environment.merge(state).episodes[attempt.episode]
+        merged = _apart.merge(environment, state, attempt.costs, attempt.mark)
+    return merged.episodes[attempt.episode]
 
 
 def _is_bankrupt(environment: Environment, agent: str) -> bool:
