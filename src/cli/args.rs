@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::store::EpisodeId;
 use crate::{Date, Diagnostic, Environment, Error, Inputs, PairFormat, Workspace};
-use clap::error::{ContextKind, ContextValue};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::history_args::{EpisodeArgs, PairArgs};
+use super::history_args::{EpisodeArgs, PairArgs, bare_episode};
 
 const EXIT_CODES: &str = "Exit codes: 0 accept, 1 reject, 2 broken workspace or bad usage, 3 review.";
 
@@ -317,7 +318,8 @@ pub fn usage(message: &str) -> Error {
 impl Cli {
     /// Ends the process on a mistake.
     pub fn read(arguments: impl IntoIterator<Item = OsString>) -> Self {
-        Self::try_parse_from(arguments).unwrap_or_else(|mut error| {
+        let arguments: Vec<_> = arguments.into_iter().collect();
+        Self::try_parse_from(&arguments).unwrap_or_else(|mut error| {
             let said = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
             let value = said(ContextKind::InvalidValue);
             let is_kind = PairFormat::from_str(&value, true).is_ok()
@@ -325,6 +327,17 @@ impl Cli {
             if is_kind && said(ContextKind::InvalidArg).starts_with("--format") {
                 let tip = format!("what `pairs` and `render` make is chosen with `--as {value}`");
                 error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            } else if error.kind() == ErrorKind::MissingRequiredArgument
+                && said(ContextKind::InvalidArg).contains("--episode")
+                && let Some(word) = arguments
+                    .iter()
+                    .filter_map(|word| word.to_str())
+                    .find(|word| EpisodeId::parse(word).is_some())
+            {
+                error.insert(
+                    ContextKind::Suggested,
+                    ContextValue::StyledStrs(vec![bare_episode(word).into()]),
+                );
             }
             error.exit()
         })

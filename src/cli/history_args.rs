@@ -55,6 +55,10 @@ pub struct PairArgs {
     seed: u64,
 }
 
+pub fn bare_episode(word: impl std::fmt::Display) -> String {
+    format!("a bare `{word}` names a workspace's folder; write `--episode {word}`")
+}
+
 impl Folder {
     /// The one that is given, or else the one whose folder this is.
     pub fn episode(&self, given: Option<&String>) -> Result<String, Error> {
@@ -62,8 +66,7 @@ impl Folder {
             || Environment::episode_at(".").filter(|_| self.workspace.is_none() && self.state.is_none());
         given.cloned().or_else(|| here().map(|(_, episode)| episode)).ok_or_else(|| {
             let stray = self.workspace.as_ref().filter(|word| !word.exists()).map(|word| word.display());
-            let help = stray
-                .map(|word| format!("a bare `{word}` names a workspace's folder; write `--episode {word}`"));
+            let help = stray.map(bare_episode);
             Diagnostic::error("usage", "give `--episode ID`, or run this inside an episode's folder")
                 .with_help(help)
                 .into()

@@ -275,6 +275,9 @@ fn the_commands_list_and_decide() {
     for usage in ["", "--approve --reject"] {
         assert_eq!(office.run(&format!("decide --episode e1 --by desk {usage}")).code, 2);
     }
+    for line in ["show e1", "decide e1", "decide e1 --by desk --approve"] {
+        assert!(office.run(line).stderr.contains("write `--episode e1`"), "{line}");
+    }
     let decide = || office.run("decide --episode e1 --by desk --approve");
     assert_eq!(decide().stdout, "episode e1 is accepted, with a return of 151; 200 paid\n");
     assert_eq!(decide().code, 2);
