@@ -4,6 +4,7 @@ mod answer;
 mod apply;
 mod appraisal;
 mod assessment;
+mod clock;
 mod count;
 mod draft;
 mod folder;
@@ -12,6 +13,7 @@ mod grader;
 mod history;
 mod known;
 mod merit;
+mod names;
 mod render;
 mod scope;
 mod stage;
@@ -28,12 +30,14 @@ pub use answer::Answered;
 pub use apply::{Applied, Changes, rewrite};
 pub use appraisal::{Appraisal, Attempt};
 pub use assessment::{Assessment, new_errors};
+pub use clock::now;
 pub use count::strays;
 pub use draft::{Draft, Subject};
 pub use folder::{capture_folder, clear_folder, episode_folder, restore_folder};
 pub use gate::Gate;
 pub use history::{Episode, EpisodeHistory, RecordedStep};
 pub use merit::merit;
+pub use names::{check_line, check_name};
 pub use scope::Scope;
 pub use stage::{Stage, Stages};
 pub use start::{Opening, Started};
@@ -200,19 +204,6 @@ impl Stages {
     }
 }
 
-/// `whose` is "an agent", say.
-pub fn check_name(whose: &str, name: &str) -> Result<(), Diagnostic> {
-    check_line(format_args!("{whose}'s name"), name, 200)
-}
-
-/// Refuses what is not one line of so many characters at `most`, or has none that can be seen.
-pub fn check_line(what: impl fmt::Display, text: &str, most: usize) -> Result<(), Diagnostic> {
-    if text.chars().count() > most || text.contains(char::is_control) || store::folded(text).is_empty() {
-        return Err(Diagnostic::error("usage", format!("{what} is one line of 1 to {most} characters")));
-    }
-    Ok(())
-}
-
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
@@ -233,8 +224,4 @@ pub fn find_episode(store: &Store, name: &str) -> Result<EpisodeRow, Error> {
             .with_help(help)
             .into()
     })
-}
-
-pub fn now() -> String {
-    format!("{:.3}", jiff::Timestamp::now())
 }
