@@ -127,7 +127,9 @@ fn parts_of<'m>(document: &Document, region: impl Fn(Within) -> Region<'m>) -> V
                 TableOrigin::Sheet => region(Within::Sheet(table.name.as_str().into())).table(table),
                 TableOrigin::Numbered(number) => region(Within::Table(number)).table(table),
             },
-            Block::Code { text, .. } => Part::Paragraph(Stretch { text: text.clone(), ..Stretch::default() }),
+            Block::Code { text, .. } | Block::Margin { text } => {
+                Part::Paragraph(Stretch { text: text.clone(), ..Stretch::default() })
+            }
             Block::Heading { label, text, .. } | Block::Paragraph { label, text, .. } => {
                 number += 1;
                 let text = label.as_ref().map_or_else(|| text.clone(), |label| format!("{label} {text}"));

@@ -4,7 +4,7 @@ use comrak::nodes::{ListDelimType, ListType, Node, NodeValue};
 use comrak::{Arena, Options};
 
 use super::limits::{self, Budget};
-use super::to_markdown::BULLET;
+use super::to_markdown::{BULLET, MARGIN};
 use super::{Block, Cell, CellKind, Document, ReadError, Row};
 
 pub fn read(text: &str) -> Result<Document, ReadError> {
@@ -56,7 +56,10 @@ impl Reader {
                 NodeValue::HtmlBlock(block) => {
                     let mut text = String::new();
                     self.html.add(&block.literal, &mut text);
-                    self.paragraph(text.trim().to_owned());
+                    match block.literal.starts_with(MARGIN) {
+                        true => self.blocks.push(Block::Margin { text }),
+                        false => self.paragraph(text.trim().to_owned()),
+                    }
                 }
                 NodeValue::CodeBlock(code) if self.html.is_shown() => {
                     self.blocks.push(Block::Code {

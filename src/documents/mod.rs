@@ -14,6 +14,7 @@ pub(crate) mod problem;
 pub(crate) mod text;
 
 mod files;
+mod margins;
 mod markdown;
 mod model;
 mod outline;

@@ -40,6 +40,11 @@ pub enum Block {
     },
     /// A table, or a sheet.
     Table(Table),
+    /// A line of a page's header or footer. These come last, each once, and belong to no section.
+    Margin {
+        /// Without page numbers.
+        text: String,
+    },
 }
 
 /// A heading with the text below it.

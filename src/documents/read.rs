@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::limits::{self, Budget};
 use super::package::Package;
 use super::xml::Xml;
-use super::{Block, Document, ReadError, ReadOptions, markdown, outline, pdf, sheets, slides, word};
+use super::{Block, Document, ReadError, ReadOptions, margins, markdown, outline, pdf, sheets, slides, word};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -72,6 +72,7 @@ impl Document {
                 format!("the file is named `.{extension}`, but is {} and was read as that", kind.name());
             document.warnings.insert(0, warning);
         }
+        margins::gather(&mut document.blocks);
         if matches!(kind, Kind::Word | Kind::Pdf | Kind::Text) {
             outline::promote_typed_headings(&mut document.blocks);
         }

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 
+use quick_xml::escape::partial_escape;
+
 use super::views::labelled;
 use super::{Block, Document, Table};
 
 pub(super) const BULLET: &str = "•";
+/// Opens a line of a page's header or footer, so that it joins no section when the Markdown is read.
+pub(super) const MARGIN: &str = "<div class=\"page-margin\">";
 
 impl Document {
     /// Its content as Markdown.
@@ -48,6 +52,7 @@ pub(super) fn markdown_of(blocks: &[Block]) -> String {
                 out.extend([&fence, &info.replace('`', ""), "\n", text, "\n", &fence, "\n"]);
             }
             Block::Table(rows) => table(rows, &mut out),
+            Block::Margin { text } => out.extend([MARGIN, &partial_escape(text), "</div>\n"]),
         }
     }
     out

@@ -10,6 +10,7 @@ const PLACES_PER_CELL: usize = 32;
 
 impl Document {
     /// All of its text without markup: a line for each paragraph, and a table's cells parted by tabs.
+    /// Page headers and footers come last.
     pub fn text(&self) -> String {
         text_of(&self.blocks)
     }
@@ -38,7 +39,8 @@ impl Document {
             }
             _ => Section { title: String::new(), level: 0, text: text_of(blocks) },
         };
-        self.section_blocks().map(section).collect()
+        let end = self.blocks.iter().rposition(|block| !matches!(block, Block::Margin { .. }));
+        by_heading(&self.blocks[..end.map_or(0, |last| last + 1)]).map(section).collect()
     }
 
     /// Empty places cost nothing in a file, but do in every view of it.
@@ -66,8 +68,12 @@ impl Document {
     }
 
     pub(super) fn section_blocks(&self) -> impl Iterator<Item = &[Block]> {
-        self.blocks.chunk_by(|_, next| !matches!(next, Block::Heading { .. }))
+        by_heading(&self.blocks)
     }
+}
+
+fn by_heading(blocks: &[Block]) -> impl Iterator<Item = &[Block]> {
+    blocks.chunk_by(|_, next| !matches!(next, Block::Heading { .. }))
 }
 
 impl Table {
@@ -135,7 +141,7 @@ pub(super) fn text_of(blocks: &[Block]) -> String {
             Block::Heading { label, text, .. } | Block::Paragraph { label, text, .. } => {
                 add(&labelled(label.as_deref(), text));
             }
-            Block::Code { text, .. } => add(text),
+            Block::Code { text, .. } | Block::Margin { text } => add(text),
             Block::Table(table) => table.grid().for_each(|row| add(row.join("\t").trim_end_matches('\t'))),
         }
     }

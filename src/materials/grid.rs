@@ -91,7 +91,7 @@ impl<'d> Grid<'d> {
                     grid.tables.push(Sheet { table, rows: grid.listing.add_table(table)?, note, gap });
                     (notes.standing, notes.trailing, notes.follows_table) = (None, None, true);
                 }
-                Block::Table(_) | Block::Code { .. } => {}
+                Block::Table(_) | Block::Code { .. } | Block::Margin { .. } => {}
                 Block::Heading { text, .. } | Block::Paragraph { text, .. } => {
                     let span = grid.listing.add(text, 0, grid.paragraphs.len() as u32, 0);
                     grid.listing.text.push('\n');

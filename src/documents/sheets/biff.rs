@@ -1,4 +1,4 @@
-//! Which number format each cell of an xls has. calamine reads the cells, but keeps that to itself.
+//! What calamine keeps to itself of an xls: each cell's number format, and each sheet's header and footer.
 
 use std::io::{self, Cursor, Read};
 
@@ -11,6 +11,8 @@ use crate::documents::text::{decode, likeliest_encoding};
 // The types of record, by their names in [MS-XLS].
 const FORMULA: u16 = 0x0006;
 const EOF: u16 = 0x000a;
+const HEADER: u16 = 0x0014;
+const FOOTER: u16 = 0x0015;
 const BOUND_SHEET: u16 = 0x0085;
 const MUL_RK: u16 = 0x00bd;
 const XF: u16 = 0x00e0;
@@ -55,11 +57,21 @@ impl Formats {
         Ok(own)
     }
 
+    /// A sheet's header and footer, with their codes.
+    pub fn margins(&self, sheet: usize) -> impl Iterator<Item = String> {
+        let is_unicode = word(&self.stream, 4) == Some(BIFF8);
+        let own = self.records_of(sheet).filter(|(kind, _)| [HEADER, FOOTER].contains(kind));
+        own.map(move |(_, data)| code(data, is_unicode))
+    }
+
+    fn records_of(&self, sheet: usize) -> impl Iterator<Item = (u16, &[u8])> {
+        records(self.sheets.get(sheet).and_then(|start| self.stream.get(*start..)).unwrap_or_default())
+    }
+
     /// By row and column, the numbers whose format changes their meaning.
     pub fn of_sheet(&self, sheet: usize) -> HashMap<(u32, u32), &Format> {
-        let start = self.sheets.get(sheet).and_then(|start| self.stream.get(*start..));
         let mut found = HashMap::default();
-        for (kind, data) in records(start.unwrap_or_default()) {
+        for (kind, data) in self.records_of(sheet) {
             let count = match kind {
                 NUMBER | RK | FORMULA => 1,
                 MUL_RK => data.len().saturating_sub(6) / 6,
@@ -91,7 +103,7 @@ fn records(mut rest: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     all.filter_map(|(depth, kind, data)| (depth == 1).then_some((kind, data)))
 }
 
-/// The text of a `Format` record, which follows its length.
+/// The text of a `Format`, `Header` or `Footer` record, which follows its length.
 fn code(data: &[u8], is_unicode: bool) -> String {
     match (is_unicode, data) {
         (true, [_, _, flags, text @ ..]) if flags & 1 == 1 => decode(text, UTF_16LE).0,

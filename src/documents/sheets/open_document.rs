@@ -1,15 +1,18 @@
 //! OpenDocument spreadsheets. calamine would lay each out as a full grid, and does not give its merged regions.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Book, Region, formats, values};
 use crate::documents::limits::Budget;
 use crate::documents::package::Package;
 use crate::documents::xml::{Element, Node, Xml};
-use crate::documents::{Cell, CellKind, Document, ReadError, ReadOptions};
+use crate::documents::{Block, Cell, CellKind, Document, ReadError, ReadOptions};
 
 const MANIFEST: &str = "META-INF/manifest.xml";
 const CONTENT: &str = "content.xml";
+const STYLES: &str = "styles.xml";
+/// What a header or footer works out when it is printed.
+const FIELDS: [&str; 7] = ["page-number", "page-count", "sheet-name", "file-name", "title", "date", "time"];
 
 pub fn ods(package: &mut Package, options: ReadOptions) -> Result<Document, ReadError> {
     if package.has(MANIFEST) && package.text(MANIFEST)?.contains("encryption-data") {
@@ -18,9 +21,14 @@ pub fn ods(package: &mut Package, options: ReadOptions) -> Result<Document, Read
     let text = package.text(CONTENT)?;
     let (mut xml, root) = Xml::open(CONTENT, &text)?;
     let (mut book, mut hidden_styles, mut style) = (Book::default(), HashSet::default(), String::new());
+    let (mut page_of_style, mut pages) = (HashMap::default(), HashSet::default());
     while let Some(element) = xml.descendant(&root)? {
         match element.name() {
-            "style" => style = element.get("name").unwrap_or_default().into_owned(),
+            "style" => {
+                style = element.get("name").unwrap_or_default().into_owned();
+                page_of_style
+                    .extend(element.get("master-page-name").map(|page| (style.clone(), page.into_owned())));
+            }
             "table-properties" if element.flag("display") == Some(false) => {
                 _ = hidden_styles.insert(style.clone())
             }
@@ -28,6 +36,8 @@ pub fn ods(package: &mut Package, options: ReadOptions) -> Result<Document, Read
                 let Some(name) = element.get("name") else { continue };
                 let hidden = element.get("style-name").is_some_and(|style| hidden_styles.contains(&*style));
                 if book.wants(&name, hidden, options) {
+                    let page = element.get("style-name").and_then(|style| page_of_style.get(&*style));
+                    pages.insert(page.map_or("Default", String::as_str).to_owned());
                     let mut merged = Vec::new();
                     rows(&mut xml, &element, &mut 0, &mut book, &mut merged)?;
                     book.end_sheet(&name, merged);
@@ -38,7 +48,33 @@ pub fn ods(package: &mut Package, options: ReadOptions) -> Result<Document, Read
             _ => {}
         }
     }
+    if package.has(STYLES) {
+        margins(&package.text(STYLES)?, &pages, &mut book)?;
+    }
     Ok(book.document)
+}
+
+/// Adds the headers and footers of the page styles so named.
+fn margins(styles: &str, pages: &HashSet<String>, book: &mut Book) -> Result<(), ReadError> {
+    let (mut xml, root) = Xml::open(STYLES, styles)?;
+    while let Some(page) = xml.descendant(&root)? {
+        if page.name() != "master-page" || !page.get("name").is_some_and(|name| pages.contains(&*name)) {
+            continue;
+        }
+        while let Some(margin) = xml.child(&page)? {
+            while margin.flag("display") != Some(false)
+                && let Some(paragraph) = xml.descendant(&margin)?
+            {
+                if paragraph.name() == "p" {
+                    let mut text = String::new();
+                    add_text(&mut xml, &paragraph, &FIELDS, &mut book.budget, &mut text)?;
+                    book.budget.spend(&text)?;
+                    book.document.blocks.push(Block::Margin { text });
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 fn count(element: &Element, name: &str) -> u32 {
@@ -96,7 +132,7 @@ fn value(xml: &mut Xml, cell: &Element, budget: &mut Budget) -> Result<(CellKind
     let mut shown = String::new();
     while let Some(paragraph) = xml.child(cell)? {
         if paragraph.name() == "p" {
-            add_text(xml, &paragraph, budget, &mut shown)?;
+            add_text(xml, &paragraph, &[], budget, &mut shown)?;
             shown.push('\n');
         }
     }
@@ -127,7 +163,13 @@ fn value(xml: &mut Xml, cell: &Element, budget: &mut Budget) -> Result<(CellKind
     })
 }
 
-fn add_text(xml: &mut Xml, parent: &Element, budget: &mut Budget, out: &mut String) -> Result<(), ReadError> {
+fn add_text(
+    xml: &mut Xml,
+    parent: &Element,
+    left_out: &[&str],
+    budget: &mut Budget,
+    out: &mut String,
+) -> Result<(), ReadError> {
     while let Some(node) = xml.node(parent)? {
         match node {
             Node::Text(text) => out.push_str(&text),
@@ -140,7 +182,8 @@ fn add_text(xml: &mut Xml, parent: &Element, budget: &mut Budget, out: &mut Stri
                 "tab" => out.push('\t'),
                 "line-break" => out.push('\n'),
                 "annotation" => {}
-                _ => add_text(xml, &element, budget, out)?,
+                name if left_out.contains(&name) => {}
+                _ => add_text(xml, &element, left_out, budget, out)?,
             },
         }
     }

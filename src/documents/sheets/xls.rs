@@ -7,7 +7,7 @@ use calamine::{Data, Reader, Xls, XlsError, XlsOptions};
 use super::biff::Formats;
 use super::excel::{cell, uncomputed, wanted_sheets};
 use super::{Book, Region};
-use crate::documents::{Document, ReadError, ReadOptions, limits};
+use crate::documents::{Document, ReadError, ReadOptions, limits, margins};
 
 pub fn xls(bytes: &[u8], options: ReadOptions) -> Result<Document, ReadError> {
     let refused = |error| match error {
@@ -23,7 +23,9 @@ pub fn xls(bytes: &[u8], options: ReadOptions) -> Result<Document, ReadError> {
     let formats = Formats::read(bytes).map_err(ReadError::damaged)?;
     let names = workbook.sheet_names();
     for name in wanted_sheets(&workbook, &mut book, options) {
-        let format_at = formats.of_sheet(names.iter().position(|own| *own == name).unwrap_or_default());
+        let sheet = names.iter().position(|own| *own == name).unwrap_or_default();
+        let format_at = formats.of_sheet(sheet);
+        book.document.blocks.extend(formats.margins(sheet).map(|coded| margins::of_sheet(&coded)));
         let formulas = workbook.worksheet_formula(&name).map_err(refused)?;
         let (top, left) = formulas.start().unwrap_or_default();
         let range = workbook.worksheet_range(&name).map_err(refused)?;

@@ -16,10 +16,11 @@ use super::formats::Format;
 use super::{Book, Region, values};
 use crate::documents::package::{Package, Relationship, parts_by_id};
 use crate::documents::xml::{Element, Xml};
-use crate::documents::{Document, ReadError, ReadOptions};
+use crate::documents::{Block, Document, ReadError, ReadOptions, margins};
 
 /// A workbook larger than this is worth more threads.
 const THREADED_BYTES: usize = 256 << 10;
+const MARGINS: &str = "headerFooter";
 const BATCH_CELLS: usize = 2048;
 const CHUNK_BYTES: u64 = 128 << 10;
 
@@ -45,6 +46,7 @@ struct Settings {
 #[derive(Default)]
 struct Survey {
     merged: Vec<Region>,
+    margins: Vec<Block>,
     may_have_formulas: bool,
 }
 
@@ -83,7 +85,7 @@ pub fn xlsx(
             has_empty |= matches!(next, Ok(Some(Record { value: DataRef::Empty, .. })));
             next.map_err(damaged).transpose()
         });
-        let unknown = Survey { merged: Vec::new(), may_have_formulas: true };
+        let unknown = Survey { may_have_formulas: true, ..Survey::default() };
         let survey = || part.map_or(Ok(unknown), |part| survey(package, part));
         let survey = if bytes.len() <= THREADED_BYTES {
             add_cells(records, settings, &mut book)?;
@@ -107,6 +109,7 @@ pub fn xlsx(
             follow_formulas(records, settings, &mut book, |_, _| Ok(()))?;
         }
         book.end_sheet(&name, survey.merged);
+        book.document.blocks.extend(survey.margins);
     }
     Ok(book.document)
 }
@@ -205,24 +208,28 @@ fn follow_formulas<'a>(
     stand_ins.into_iter().filter(|_| zeros_are_stand_ins).try_for_each(|(row, cell)| book.add(row, cell))
 }
 
-/// Merged regions are listed after the cells. calamine would parse every cell again to get there; this only
+/// Merged regions, headers and footers are listed after the cells. calamine would parse every cell again to get there; this only
 /// unpacks them.
 fn survey(package: &mut Package, part: &str) -> Result<Survey, ReadError> {
-    const LIST: &[u8] = b"mergeCells";
+    /// Enough for a tag that a chunk cuts, with its prefix.
+    const OVERLAP: usize = 64;
     let has_formula = |xml: &[u8]| ["<f", ":f"].iter().any(|tag| memmem::find(xml, tag.as_bytes()).is_some());
     let (mut stream, mut tail, mut survey) = (package.stream(part)?, Vec::new(), Survey::default());
     let start = loop {
-        tail.drain(..tail.len().saturating_sub(LIST.len()));
+        tail.drain(..tail.len().saturating_sub(OVERLAP));
         if stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut tail).map_err(ReadError::damaged)? == 0 {
             return Ok(survey);
         }
-        if let Some(start) = memmem::find(&tail, LIST) {
+        if let Some(start) =
+            memmem::find(&tail, b"mergeCells").or_else(|| memmem::find(&tail, MARGINS.as_bytes()))
+        {
             break start;
         }
         survey.may_have_formulas = survey.may_have_formulas || has_formula(&tail);
     };
     stream.read_to_end(&mut tail).map_err(ReadError::damaged)?;
     survey.may_have_formulas |= has_formula(&tail);
+    survey.margins = header_and_footer(part, &tail)?;
     let mut reader = quick_xml::Reader::from_reader(&tail[start..]);
     reader.config_mut().allow_unmatched_ends = true;
     reader.config_mut().check_end_names = false;
@@ -239,4 +246,26 @@ fn survey(package: &mut Package, part: &str) -> Result<Survey, ReadError> {
             _ => {}
         }
     }
+}
+
+/// `tail` is the end of a sheet's XML, from anywhere before them.
+fn header_and_footer(part: &str, tail: &[u8]) -> Result<Vec<Block>, ReadError> {
+    let mut tags =
+        memmem::rfind_iter(tail, MARGINS).take(2).filter_map(|at| memchr::memrchr(b'<', &tail[..at]));
+    let Some(start) = tags.find(|start| tail[start + 1] != b'/') else { return Ok(Vec::new()) };
+    let text = String::from_utf8_lossy(&tail[start..]);
+    let ((mut xml, root), mut blocks) = (Xml::open(part, &text)?, Vec::new());
+    while root.name() == MARGINS
+        && let Some(element) = xml.child(&root)?
+    {
+        let switch = match element.name() {
+            "evenHeader" | "evenFooter" => root.flag("differentOddEven"),
+            "firstHeader" | "firstFooter" => root.flag("differentFirst"),
+            _ => Some(true),
+        };
+        if switch == Some(true) {
+            blocks.push(margins::of_sheet(&xml.text(&element)?));
+        }
+    }
+    Ok(blocks)
 }

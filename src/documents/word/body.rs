@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::equation;
 use super::fields::{self, Fields};
 use super::numbering::Numbering;
+use super::pages::PageSetup;
 use super::styles::{ParagraphProperties, RunProperties, Styles};
 use super::table::{CellProperties, Grid};
 use crate::documents::limits::Budget;
@@ -30,6 +31,7 @@ pub struct Body<'a> {
     /// The kind and id of each note that is referred to, in order.
     pub notes: Vec<(&'static str, i64)>,
     pub shows_prompts: bool,
+    pub sections: Vec<PageSetup>,
 }
 
 /// One run of paragraphs, as far as it has been read.
@@ -51,9 +53,17 @@ pub struct Context {
     in_cell: bool,
     /// In a cell that a merge covers, whose paragraphs are not counted.
     covered: bool,
+    in_margin: bool,
+    /// In a simple field that counts pages.
+    counts_pages: bool,
 }
 
 impl Context {
+    /// For a page's header or footer.
+    pub fn margin() -> Self {
+        Self { in_margin: true, ..Self::default() }
+    }
+
     fn hides(self) -> bool {
         self.muted || self.run.hidden == Some(true)
     }
@@ -63,8 +73,8 @@ type Walked = Result<(), ReadError>;
 
 impl<'a> Body<'a> {
     pub fn new(styles: &'a Styles, numbering: Numbering, options: ReadOptions) -> Self {
-        let (budget, diagrams, flow, grid, notes, shows_prompts) = Default::default();
-        Self { styles, numbering, options, budget, diagrams, flow, grid, notes, shows_prompts }
+        let (budget, diagrams, flow, grid, notes, shows_prompts, sections) = Default::default();
+        Self { styles, numbering, options, budget, diagrams, flow, grid, notes, shows_prompts, sections }
     }
 
     /// The blocks within `parent`, apart from those around it.
@@ -105,6 +115,10 @@ impl<'a> Body<'a> {
                 Ok(())
             }
             "del" | "moveFrom" | "rt" => Ok(()),
+            "sectPr" => PageSetup::read(xml, element).map(|setup| self.sections.push(setup)),
+            "fldSimple" if element.get("instr").is_some_and(|own| fields::counts_pages(&own)) => {
+                self.children(xml, element, Context { counts_pages: true, ..context })
+            }
             name if name.ends_with("Pr") => Ok(()),
             _ if self.inline(xml, element, context)? => Ok(()),
             _ => self.children(xml, element, context),
@@ -162,7 +176,11 @@ impl<'a> Body<'a> {
     }
 
     fn push(&mut self, text: &str, context: Context) {
-        if !context.hides() && !self.flow.fields.hide_text() {
+        // The number that a header stores is that of no page in particular.
+        let is_page_number = context.in_margin
+            && (context.counts_pages || self.flow.fields.count_pages())
+            && !text.contains(char::is_alphabetic);
+        if !context.hides() && !self.flow.fields.hide_text() && !is_page_number {
             context.run.font.unwrap_or_default().push(text, &mut self.flow.line);
         }
     }
@@ -201,6 +219,7 @@ impl<'a> Body<'a> {
         if self.flow.fields.hide_text() {
             self.flow.fields = Fields::default();
         }
+        self.sections.extend(properties.section.take());
         if properties.runs_on {
             return Ok(());
         }

@@ -25,6 +25,11 @@ impl Fields {
         self.instructing > 0
     }
 
+    /// Whether the text here is the result of a field that counts pages.
+    pub fn count_pages(&self) -> bool {
+        self.open.last().is_some_and(|field| counts_pages(&field.instruction))
+    }
+
     pub fn instruct(&mut self, text: &str) {
         if let Some(field) = self.open.last_mut() {
             field.instruction.push_str(text);
@@ -50,6 +55,11 @@ impl Fields {
         }
         Ok(field.state.or_else(|| drawn(&field.instruction)))
     }
+}
+
+pub fn counts_pages(instruction: &str) -> bool {
+    let name = instruction.split_whitespace().next().unwrap_or_default();
+    ["page", "numpages", "sectionpages"].iter().any(|own| own.eq_ignore_ascii_case(name))
 }
 
 fn form_state(xml: &mut Xml, mark: &Element) -> Result<Option<String>, ReadError> {

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::pages::PageSetup;
 use crate::documents::ReadError;
 use crate::documents::symbols::Font;
 use crate::documents::xml::{Element, Xml};
@@ -33,6 +34,8 @@ pub struct ParagraphProperties {
     pub own: Properties,
     /// Its end is deleted, so it runs on into the next.
     pub runs_on: bool,
+    /// Of the section that it ends.
+    pub section: Option<PageSetup>,
 }
 
 #[derive(Default)]
@@ -92,6 +95,7 @@ impl ParagraphProperties {
         while let Some(property) = xml.child(parent)? {
             match property.name() {
                 "pStyle" => found.style = property.get("val").map(Into::into),
+                "sectPr" => found.section = Some(PageSetup::read(xml, &property)?),
                 "outlineLvl" => found.own.outline = property.number("val"),
                 "numPr" | "rPr" => {
                     while let Some(inner) = xml.child(&property)? {

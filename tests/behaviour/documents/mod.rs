@@ -3,6 +3,7 @@
 mod bad_input;
 #[cfg(feature = "cli")]
 mod command;
+mod margins;
 mod markdown;
 #[cfg(feature = "pdf")]
 mod pdf;

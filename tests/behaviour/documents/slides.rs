@@ -13,7 +13,7 @@ fn slides_are_sections_in_the_order_shown() {
     let first = [
         shape(r#"idx="1""#, &[line("", "要点"), line(numbered, "甲"), line(numbered, "乙")].concat()),
         shape(r#"type="title""#, &line("", "概览")),
-        shape(r#"type="sldNum""#, &line("", "1")),
+        shape(r#"type="sldNum""#, r#"<p><fld type="slidenum"><t>1</t></fld></p>"#),
     ];
     let cell = |properties, text| format!("<tc {properties}><txBody>{}</txBody></tc>", line("", text));
     let table = [cell(r#"gridSpan="2""#, "头"), cell(r#"hMerge="1""#, ""), cell("", "尾")].concat();

@@ -38,6 +38,12 @@ fn xls(sheets: &[Vec<u8>]) -> Vec<u8> {
 }
 
 #[test]
+fn a_footer_is_text() {
+    let sheet = [record(0x15, &[8], b"\0&CAcme&P"), number(0, 0, 0, 7.0)].concat();
+    assert_eq!(super::read("a.xls", xls(&[sheet])).text(), "Z\n7\nAcme");
+}
+
+#[test]
 fn each_number_has_its_own_format() {
     let whole = |value: u16| [value << 2 | 2, 0];
     let several =
