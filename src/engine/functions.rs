@@ -99,6 +99,7 @@ impl<'a> Evaluator<'a> {
                 self.clock_part(function, first)?
             }
             Function::DateTime => self.date_time(args)?,
+            Function::AddMinutes => self.add_minutes(args)?,
             Function::MinutesBetween => self.minutes_between(args)?,
             Function::Instant | Function::Ranked => self.rank(function, first)?,
             Function::Unranked => calendar::unranked(self.value(first)?),

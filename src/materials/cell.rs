@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::labels::{Labelled, loosely};
 use super::mapping::Mapping;
 use super::scale::{Scale, Units};
-use super::unit::Unit;
+use super::unit::{Unit, bracketed};
 use super::usage::{Around, Evidence, Usage};
 use super::{Target, boxes, dates, json, spelling};
 use crate::diagnostic::{Span, clip, listing};
@@ -76,15 +76,17 @@ impl<'a> Reader<'a> {
         note: Option<Unit>,
     ) -> Self {
         let shape = &target.shapes[field.map_or(ShapeId::ANY, |field| field.shape)];
+        let (unit, spelt) = field.map_or((None, None), |field| (field.unit, field.spelt_unit.as_deref()));
+        // `Dose (mg/kg)` is not in kg.
+        let is_own =
+            unit == Some(Unit::OTHER) && bracketed(label).is_some_and(|(_, own)| Some(&*own) == spelt);
+        let heading = if is_own { unit } else { heading };
         let written_in = field.and_then(|field| field.settings.written_in);
         let values = field.iter().flat_map(|field| &field.settings.values);
         Self {
             shape,
             elements: &target.shapes[shape.items()],
-            scale: Scale::new(
-                Units { field: field.and_then(|field| field.unit), heading, note, written_in },
-                label,
-            ),
+            scale: Scale::new(Units { field: unit, heading, note, written_in }, spelt, label),
             values: values.map(|(spelling, value)| (loosely(spelling), value.as_str())).collect(),
             separator: field.and_then(|field| field.settings.separator.as_deref()),
             mapping: target.mapping,
@@ -97,7 +99,8 @@ impl<'a> Reader<'a> {
 
     /// What a number cell shows of how its neighbours are written.
     pub fn evidence(&self, cell: &Cell<'_>) -> Evidence {
-        let evidence = Evidence::of(cell.text.trim());
+        let text = cell.text.trim();
+        let evidence = Evidence::of(self.scale.without_spelt_unit(text).as_deref().unwrap_or(text));
         if cell.kind == CellKind::Text { evidence } else { evidence.of_currency() }
     }
 
@@ -136,6 +139,7 @@ impl<'a> Reader<'a> {
             (kind, _) if let Some(clock) = shape.clock => {
                 dates::clock(text, clock, self.mapping, kind != CellKind::Date)
             }
+            (_, Kind::Text) if shape.is_instant => dates::instant(text, self.mapping),
             (_, Kind::List(_)) if self.is_plain_list(cell, text) => Some(self.list(text, cell.span)),
             (_, Kind::List(_) | Kind::Object) => json::parse_tree(text).ok().map(|mut tree| {
                 tree.move_spans(&|_| cell.span);

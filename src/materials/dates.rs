@@ -18,6 +18,12 @@ const WEEKDAYS: [(&str, &str); 7] = [
     ("monday", "一"), ("tuesday", "二"), ("wednesday", "三"), ("thursday", "四"), ("friday", "五"),
     ("saturday", "六"), ("sunday", "日天"),
 ];
+/// The first and last hour of each. 上午12点 is noon to some and midnight to others, and 晚上12点 is on the next day.
+#[rustfmt::skip]
+const PARTS_OF_DAY: [(&str, i8, i8); 12] = [
+    ("am", 0, 11), ("a.m.", 0, 11), ("pm", 12, 23), ("p.m.", 12, 23), ("凌晨", 1, 6), ("早上", 1, 11), ("早晨", 1, 11),
+    ("上午", 1, 11), ("中午", 11, 14), ("下午", 12, 23), ("傍晚", 16, 20), ("晚上", 17, 23),
+];
 const ORDER: &str = "`dates: day_first` or `month_first`";
 
 /// `None` is for text that is no date, and an error for one that is in doubt.
@@ -54,34 +60,81 @@ pub fn clock<'t>(text: &'t str, clock: Clock, mapping: &Mapping, is_typed: bool)
     Some(read.map_or_else(|doubt| doubt, |date| Content::Text(format!("{date}T{time}").into())))
 }
 
+/// A date and time with an offset from UTC, as RFC 3339 spells it.
+pub fn instant<'t>(text: &'t str, mapping: &Mapping) -> Option<Content<'t>> {
+    if let [_, _, _, _, b'-', _, _, b'-', _, _, b'T', _, _, b':', _, _, b':', rest @ ..] = text.as_bytes()
+        && matches!(rest, [.., b'0'..=b'9', b'Z'] | [.., b'0'..=b'9', b'+' | b'-', _, _, b':', _, _])
+    {
+        return Some(Content::Text(text.into()));
+    }
+    let spelt = folded(text);
+    let zoned = split_offset(&spelt).and_then(|(local, offset)| Some((split_exact_time(local)?, offset)));
+    let Some(((day, time), offset)) = zoned else {
+        _ = read_date(split_exact_time(&spelt)?.0, text, mapping)?;
+        return Some(Content::unreadable(
+            format!("`{}` has no offset from UTC", clip(text)),
+            "add one, such as `+08:00` or `Z`, or declare the field with `format: date-time-local`"
+                .to_owned(),
+        ));
+    };
+    let read = read_date(day, text, mapping)?;
+    Some(read.map_or_else(|doubt| doubt, |date| Content::Text(format!("{date}T{time}{offset}").into())))
+}
+
+/// What stands before `Z`, `UTC`, `+08`, `+0800` or `GMT+8`, and that offset.
+fn split_offset(text: &str) -> Option<(&str, String)> {
+    let before_zone = |text| ["z", "utc", "gmt"].iter().find_map(|zone| str::strip_suffix(text, zone));
+    if let Some(local) = before_zone(text) {
+        return Some((local, "Z".to_owned()));
+    }
+    let (local, offset) = text.split_at(text.rfind(['+', '-'])?);
+    let (sign, digits) = offset.split_at(1);
+    let (hours, minutes) = match digits.split_once(':') {
+        Some(parts) => parts,
+        None if digits.len() == 4 => digits.split_at_checked(2)?,
+        None => (digits, "00"),
+    };
+    let (hours, minutes) = (whole(hours).filter(|n| *n <= 14)?, whole(minutes).filter(|n| *n < 60)?);
+    // `09:00-12:00` is more likely a span than an offset, which follows seconds or a zone.
+    let is_span = sign == "-" && local.matches(':').count() < 2 && before_zone(local).is_none();
+    (!is_span).then(|| (before_zone(local).unwrap_or(local), format!("{sign}{hours:02}:{minutes:02}")))
+}
+
+/// As `split_time`, with any part of a second.
+fn split_exact_time(text: &str) -> Option<(&str, String)> {
+    let text = text.trim_end();
+    let is_fraction = |(before, places): &(&str, &str)| {
+        before.matches(':').count() == 2 && !places.is_empty() && places.bytes().all(|b| b.is_ascii_digit())
+    };
+    let whole_seconds = text.rsplit_once('.').filter(is_fraction).map_or(text, |(before, _)| before);
+    split_time(whole_seconds).map(|(day, time)| (day, format!("{time}{}", &text[whole_seconds.len()..])))
+}
+
 fn folded(text: &str) -> String {
     text.nfkc().collect::<String>().to_lowercase()
 }
 
-/// `7:30`, `07:30:15`, `7:30 pm`, `7pm`, `19h30` or `下午7点30分`.
+/// `7:30`, `07:30:15`, `7:30 pm`, `7.30pm`, `7pm`, `19h30` or `下午7点半`.
 fn time(text: &str) -> Option<Time> {
     let text: String = text.split_whitespace().collect();
-    let half = |before: &str, after: [&str; 2]| {
-        text.strip_prefix(before).or(after.iter().find_map(|word| text.strip_suffix(word)))
-    };
-    let (digits, from_noon) = match (half("上午", ["am", "a.m."]), half("下午", ["pm", "p.m."])) {
-        (Some(digits), _) => (digits, Some(0)),
-        (_, Some(digits)) => (digits, Some(12)),
-        _ => (&*text, None),
-    };
-    let parts: Vec<_> = digits.split_terminator([':', 'h', '点', '时', '分', '秒']).collect();
+    let named = PARTS_OF_DAY.iter().find_map(|(word, first, last)| {
+        let digits = if word.is_ascii() { text.strip_suffix(word) } else { text.strip_prefix(word) };
+        Some((digits?.replace('.', ":"), *first..=*last))
+    });
+    let (digits, hours) = named.map_or((text.clone(), None), |(digits, hours)| (digits, Some(hours)));
+    let digits = digits.replace("点半", "点30").replace("点整", "点").replace("两点", "2点");
+    let parts: Vec<_> = digits.split_terminator([':', 'h', '点', '时', '分', '秒']).map(in_digits).collect();
     // A bare number could be anything, and so could `8h`.
-    let is_whole = parts.len() > 1 || from_noon.is_some() || digits.ends_with(['点', '时']);
+    let is_whole = parts.len() > 1 || hours.is_some() || digits.ends_with(['点', '时']);
     let part = |at: usize| match parts.get(at) {
         Some(part) if part.len() == 2 || at == 0 || !digits.is_ascii() => whole(part)?.try_into().ok(),
         Some(_) => None,
         None => (at > 0).then_some(0),
     };
-    let hour: i8 = match from_noon {
-        // 上午12点 is noon to some and midnight to others.
-        Some(0) if part(0)? == 12 && text.starts_with("上午") => return None,
-        Some(from) => Some(part(0)?).filter(|hour| (1..=12).contains(hour))? % 12 + from,
-        None => part(0)?,
+    let written: i8 = part(0)?;
+    let hour = match hours {
+        Some(mut hours) => hours.find(|hour| (hour + 11) % 12 + 1 == written)?,
+        None => written,
     };
     Time::new(hour, part(1)?, part(2)?, 0).ok().filter(|_| is_whole && parts.len() <= 3)
 }

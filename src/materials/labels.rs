@@ -5,7 +5,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::limits;
 use super::mapping::{FieldMapping, Mapping};
-use super::unit::Unit;
+use super::unit::{Unit, bracketed};
 use crate::facts::{Kind, ShapeId, Shapes};
 
 /// Bytes of the longest text that is tried as a label.
@@ -26,6 +26,8 @@ pub struct Labelled {
     /// Whether it is a field of the record itself, which no record may lack.
     pub is_needed: bool,
     pub unit: Option<Unit>,
+    /// A unit that is not known, from its settings or its title's brackets.
+    pub spelt_unit: Option<String>,
     pub settings: FieldMapping,
     /// For a record's list of objects, which a form gives as a table.
     pub elements: Option<Labels>,
@@ -108,11 +110,22 @@ impl Labels {
             let is_key = is_own && mapping.key.as_deref() == Some(&field.name);
             let titled = field.title.as_deref().and_then(|title| Unit::split_label(title).1);
             let described = field.description.as_deref().and_then(Unit::described);
+            let declared = settings.unit.as_ref();
+            let spelt_unit = match declared {
+                Some(declared) => declared.spelling.clone(),
+                None => (field.title.as_deref().and_then(bracketed))
+                    .and_then(|(_, words)| Unit::parse(&words).is_none().then_some(words)),
+            };
             self.fields.push(Labelled {
                 path,
                 shape: field.shape,
                 is_needed: is_key || parent.is_none() && field.required,
-                unit: settings.unit.or(titled).or_else(|| Unit::of_name(&field.name)).or(described),
+                unit: declared
+                    .map(|own| own.unit)
+                    .or(titled)
+                    .or_else(|| Unit::of_name(&field.name))
+                    .or(described),
+                spelt_unit,
                 settings,
                 elements,
             });
@@ -146,7 +159,10 @@ impl Labels {
             // `Age (years)` heads `age` or else `age_years`, and `Paid?` heads `paid`.
             None => {
                 let unmarked = || loosely(label).trim_end_matches('.').replace(['(', ')', '[', ']', '?'], "");
-                (spelt(loosely(&Unit::split_label(label).0)).or_else(|| spelt(unmarked()))?, TITLE)
+                match spelt(loosely(&Unit::split_label(label).0)).or_else(|| spelt(unmarked())) {
+                    Some(candidates) => (candidates, TITLE),
+                    None => return self.with_own_unit(parent, label),
+                }
             }
         };
         let ranked = candidates.iter().map(|&Found { field, rank }| {
@@ -156,6 +172,16 @@ impl Labels {
         let best = ranked.clone().min_by_key(|found| found.rank)?;
         let is_alone = ranked.clone().all(|other| other.rank > best.rank || other.field == best.field);
         (is_alone && !label.trim().is_empty()).then_some(Found { rank: best.rank.max(least), ..best })
+    }
+
+    /// The field that a label names before the unit that only this field knows.
+    fn with_own_unit(&self, parent: Option<usize>, label: &str) -> Option<Found> {
+        let (stem, unit) = bracketed(label)?;
+        let candidates = self.index.get(&(parent, loosely(&stem)))?.iter();
+        let fitting = candidates.filter(|found| self.fields[found.field].spelt_unit.as_ref() == Some(&unit));
+        let best = fitting.clone().min_by_key(|found| found.rank)?;
+        let is_alone = fitting.clone().all(|other| other.rank > best.rank || other.field == best.field);
+        is_alone.then_some(Found { rank: best.rank.max(TITLE), ..*best })
     }
 
     /// Whether these fields include all that a record needs.

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde::Deserialize;
 
 use super::labels::Labels;
-use super::unit::Unit;
+use super::unit::{DeclaredUnit, Unit};
 
 /// The `sheet` or `table` that stands for every one that fits.
 pub const EVERY: &str = "*";
@@ -15,6 +15,8 @@ pub const EVERY: &str = "*";
 pub struct Mapping {
     /// Whether each file is one record of the built-in `document` framework.
     pub is_document: bool,
+    /// Whether its files are given, and not an agent's work.
+    pub is_material: bool,
     pub key: Option<String>,
     /// The type of its entity blocks in Markdown, and those of the other collections.
     pub entity: String,
@@ -40,7 +42,7 @@ pub struct FieldMapping {
     #[serde(default)]
     pub labels: Vec<String>,
     /// What the field holds.
-    pub unit: Option<Unit>,
+    pub unit: Option<DeclaredUnit>,
     /// What a number means where its file names no unit.
     pub written_in: Option<Unit>,
     /// From a spelling in a file to the value that it stands for.

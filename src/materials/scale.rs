@@ -1,5 +1,7 @@
 //! The power of ten between a number as it is written and as its field holds it.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::unit::Unit;
 use crate::diagnostic::clip;
 
@@ -27,6 +29,10 @@ impl Units {
             measure => measure == note.measure || is_on_money && own.is_money(),
         };
         match is_about_money(label) {
+            // A unit that is not known may be a currency.
+            about if self.field == Some(Unit::OTHER) && note.is_multiple() => {
+                about.or(note.is_money().then_some(false))
+            }
             _ if declared().next().is_some() => Some(declared().any(is_alike)),
             Some(true) => Some(is_on_money),
             Some(false) if note.is_money() => Some(false),
@@ -39,6 +45,8 @@ impl Units {
 #[derive(Clone)]
 pub struct Scale {
     field: Unit,
+    /// The field's unit, if it is not a known one.
+    spelt: Option<String>,
     /// The unit of a number that names none.
     bare: Result<Unit, Doubt>,
     is_plain: bool,
@@ -47,7 +55,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    pub fn new(units: Units, label: &str) -> Self {
+    pub fn new(units: Units, spelt: Option<&str>, label: &str) -> Self {
         let field = units.field.unwrap_or_default();
         let otherwise = units.written_in.unwrap_or(field);
         let bare = match (units.heading, units.note) {
@@ -70,7 +78,21 @@ impl Scale {
             },
         };
         let is_ratio = units.field == Some(Unit::default());
-        Self { is_plain: bare.as_ref().is_ok_and(|bare| *bare == field), is_ratio, field, bare }
+        Self {
+            is_plain: bare.as_ref().is_ok_and(|bare| *bare == field),
+            is_ratio,
+            field,
+            spelt: spelt.map(str::to_owned),
+            bare,
+        }
+    }
+
+    /// `250` from `250 mL`, or `5` from `CHF 5`, where that is the field's unit.
+    pub fn without_spelt_unit(&self, text: &str) -> Option<String> {
+        // In a column of thousands, such a number may or may not be one.
+        let unit = self.spelt.as_deref().filter(|_| !self.is_in_multiples())?;
+        let text: String = text.nfkc().collect();
+        Some(text.strip_suffix(unit).or(text.strip_prefix(unit))?.trim().to_owned())
     }
 
     /// Whether a number without a unit stands as it is.
@@ -115,7 +137,7 @@ impl Scale {
                 Ok(around)
                     if self.field.measure.is_empty() && ![own.measure, ""].contains(&around.measure) =>
                 {
-                    return Err(mismatch(own, around));
+                    return Err(self.mismatch(own, around));
                 }
                 _ => own,
             },
@@ -137,14 +159,15 @@ impl Scale {
                     }
                 ),
             )),
-            _ => Err(mismatch(unit, self.field)),
+            _ => Err(self.mismatch(unit, self.field)),
         }
     }
-}
 
-fn mismatch(found: Unit, wanted: Unit) -> Doubt {
-    let (found, wanted) = (found.name(), wanted.name());
-    (format!("this number is in `{found}`, not in `{wanted}`"), format!("write it in `{wanted}`"))
+    fn mismatch(&self, found: Unit, wanted: Unit) -> Doubt {
+        let spelt = self.spelt.clone().filter(|_| wanted == Unit::OTHER);
+        let (found, wanted) = (found.name(), spelt.unwrap_or_else(|| wanted.name()));
+        (format!("this number is in `{found}`, not in `{wanted}`"), format!("write it in `{wanted}`"))
+    }
 }
 
 /// Whether a label names money, if its words tell. In Chinese the last word decides: `年度预算`, `预算年度`.

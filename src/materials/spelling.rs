@@ -51,7 +51,8 @@ pub fn number<'t>(text: &'t str, scale: &Scale, around: Around<'_>) -> Option<Co
     }
     let (mut own, mut both) = (None, readings(text));
     if both == (None, None) {
-        let Some((digits, unit)) = with_unit(text) else { return in_capitals(text, scale) };
+        let spelt = scale.without_spelt_unit(text).and_then(|rest| with_unit(&rest));
+        let Some((digits, unit)) = spelt.or_else(|| with_unit(text)) else { return in_capitals(text, scale) };
         (own, both) = (unit, readings(&digits));
     }
     let number = match both {
@@ -116,12 +117,16 @@ pub fn with_unit(text: &str) -> Option<(String, Option<Unit>)> {
         return Some((year.to_owned(), None));
     }
     // Accountants put a loss in brackets or its sign last, and show nothing as a stroke after the currency.
-    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let is_currency = |text: &str| text.is_empty() || Unit::parse(text).is_some_and(Unit::is_money);
+    let bracketed = text.split_once('(').and_then(|(before, rest)| {
+        let (inner, after) = rest.rsplit_once(')')?;
+        (is_currency(before) && is_currency(after)).then(|| format!("-{before}{inner}{after}"))
+    });
     let respelt = match text.strip_suffix('-') {
         Some(before) if Unit::parse(before).is_some_and(Unit::is_money) => Some(format!("{before}0")),
         // Not `12,-`, which is a round twelve.
         Some(before) if before.ends_with(|c: char| c.is_ascii_digit()) => Some(format!("-{before}")),
-        _ => bracketed.map(|inner| format!("-{inner}")),
+        _ => bracketed,
     };
     let (digits, unit) = Unit::split_amount(respelt.as_deref().unwrap_or(text))?;
     Some((digits, Some(unit).filter(|unit| *unit != Unit::default())))

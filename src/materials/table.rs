@@ -1,6 +1,7 @@
 //! From a header and rows of cells to records, for CSV, sheets and Word tables alike.
 
 mod breaks;
+mod strays;
 mod totals;
 
 use std::ops::Range;
@@ -32,6 +33,8 @@ pub struct Table<'a> {
     width: Option<Range<usize>>,
     /// For a cell under no heading.
     unnamed: Reader<'a>,
+    /// For a material whose framework is closed, and refuses some of its columns.
+    stray_hint: Option<String>,
     totals: Option<Totals>,
     each_row: EachRow<'a>,
     separator: Option<u8>,
@@ -127,6 +130,9 @@ impl<'a> Table<'a> {
                 return Err(Unreadable::at(heading.span.start as usize, message)
                     .with_hint(format!("rename one, or give the collection `ignore: [{}]`", clip(&label))));
             }
+            if role == Role::Undeclared && heading.found.is_none() {
+                strays::check_unit(heading, header, labels, target)?;
+            }
             let (own, group) = heading.units();
             let reader = Reader::new(target, field, &label, own, group.or(note));
             columns.push(Column { columns: heading.columns.clone(), label, path, reader, role });
@@ -136,6 +142,7 @@ impl<'a> Table<'a> {
         let filled = |row: &Vec<Cell<'_>>| own_texts(row).map(str::to_owned).collect();
         Ok(Self {
             width: separator.map(|_| named..columns.len()),
+            stray_hint: strays::hint(&columns, labels, target),
             columns,
             header_rows: rows[header.rows.clone()].iter().map(filled).collect(),
             labels,
@@ -257,6 +264,13 @@ impl<'a> Table<'a> {
             } else if column.role != Role::Ignored
                 && let Some(content) = column.reader.read(cell, &|| self.usage(at))
             {
+                if let Some(hint) = self.stray_hint.as_ref().filter(|_| column.is_stray()) {
+                    let message = format!("the framework has no field `{}`", clip(&column.label));
+                    return Some(Tree {
+                        span: cell.span,
+                        content: Content::unreadable(message, hint.clone()),
+                    });
+                }
                 insert(&mut members, &column.path, content, cell.span);
             }
         }

@@ -15,6 +15,13 @@ pub struct Unit {
     pub(super) is_usual: bool,
 }
 
+/// A field's `unit`: a known one, or any other as it is spelt.
+#[derive(Clone)]
+pub struct DeclaredUnit {
+    pub(super) unit: Unit,
+    pub(super) spelling: Option<String>,
+}
+
 #[rustfmt::skip]
 const MULTIPLES: [(&str, i32); 18] = [
     ("百万", 6), ("千万", 7), ("万", 4), ("萬", 4), ("千", 3), ("亿", 8), ("億", 8), ("thousands", 3),
@@ -44,7 +51,22 @@ fn folded(text: &str) -> String {
     text.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
+/// The stem and the last words of `Length (m)`, `Length [m]` or `Length/m`. Case stays, as `mW` is not `MW`.
+pub fn bracketed(label: &str) -> Option<(String, String)> {
+    let label: String = label.nfkc().collect();
+    let label = label.trim().trim_end_matches([':', '*', ' ']);
+    let (stem, words) = match label.strip_suffix([')', ']', '】']) {
+        Some(rest) => rest.split_once(['(', '[', '【'])?,
+        None => label.split_once('/')?,
+    };
+    let words = words.trim().trim_start_matches("单位:");
+    words.contains(|c: char| !c.is_numeric()).then(|| (stem.to_owned(), words.to_owned()))
+}
+
 impl Unit {
+    /// Stands for one that is not known, whose spelling its field keeps.
+    pub(super) const OTHER: Self = Self { power: 0, measure: "?", is_usual: false };
+
     pub fn parse(text: &str) -> Option<Self> {
         let text = folded(text);
         let text = text.trim_matches(['(', ')']).trim_start_matches("单位:").trim_end_matches('整');
@@ -159,11 +181,31 @@ impl Unit {
     }
 }
 
+impl<'de> Deserialize<'de> for DeclaredUnit {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text: String = String::deserialize(deserializer)?.trim().nfkc().collect();
+        match Unit::parse(&text).or((text == "1").then(Unit::default)) {
+            Some(unit) => Ok(Self { unit, spelling: None }),
+            None if text.contains(|c: char| !c.is_numeric() && c != '.') => {
+                Ok(Self { unit: Unit::OTHER, spelling: Some(text) })
+            }
+            None => Err(de::Error::custom(format!(
+                "expected a unit such as `万元`, `mL` or `1`, found `{}`",
+                clip(&text)
+            ))),
+        }
+    }
+}
+
+/// For `written_in`, which is there to be converted.
 impl<'de> Deserialize<'de> for Unit {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        Self::parse(&text).or((text == "1").then(Self::default)).ok_or_else(|| {
-            de::Error::custom(format!("expected a unit such as `万元`, `GB` or `1`, found `{}`", clip(&text)))
-        })
+        match DeclaredUnit::deserialize(deserializer)? {
+            DeclaredUnit { unit, spelling: None } => Ok(unit),
+            DeclaredUnit { spelling: Some(text), .. } => Err(de::Error::custom(format!(
+                "`{}` cannot be converted, as `万元` or `thousands` can; give it as the field's `unit`",
+                clip(&text)
+            ))),
+        }
     }
 }

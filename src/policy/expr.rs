@@ -117,6 +117,7 @@ pub enum Function {
     TimePart,
     DateTime,
     MinutesBetween,
+    AddMinutes,
     /// Text of one width, by which dates and times with offsets compare.
     Instant,
     /// A date and time behind its `Instant`, so that it sorts and keeps its own spelling.

@@ -152,7 +152,7 @@ impl Context<'_> {
             pattern,
             framework,
             optional: entry.optional,
-            mapping,
+            mapping: Mapping { is_material: !is_output, ..mapping },
         });
         (
             Collection {

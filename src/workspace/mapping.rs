@@ -22,7 +22,7 @@ impl CollectionEntry {
             totals: self.totals,
             ignore: self.ignore.clone(),
             fields: self.fields.clone(),
-            labels: Default::default(),
+            ..Mapping::default()
         }
     }
 
@@ -85,7 +85,8 @@ fn field_named<'s>(shapes: &'s Shapes, within: ShapeId, dotted: &str) -> Result<
 }
 
 fn check_field(settings: &FieldMapping, field: &Shape, name: &str, shapes: &Shapes) -> Result<(), Slip> {
-    if settings.unit.or(settings.written_in).is_some() && !matches!(field.kind, Kind::Number | Kind::Integer)
+    if (settings.unit.is_some() || settings.written_in.is_some())
+        && !matches!(field.kind, Kind::Number | Kind::Integer)
     {
         return Err((format!("`{name}` is not declared as a number, so it has no unit"), None));
     }

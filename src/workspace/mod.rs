@@ -146,6 +146,14 @@ impl Workspace {
     ///
     /// It fails as [`Self::check`] does where a material is broken. An output that breaks its framework is left out.
     pub fn records(&self, collection: &str) -> Result<Vec<serde_json::Value>, Error> {
+        self.records_and_omissions(collection).map(|(records, _)| records)
+    }
+
+    /// Also counts the records that are left out, and the files or parts of files that could not be read.
+    pub(crate) fn records_and_omissions(
+        &self,
+        collection: &str,
+    ) -> Result<(Vec<serde_json::Value>, [usize; 2]), Error> {
         let id = self
             .0
             .program
@@ -157,7 +165,10 @@ impl Workspace {
         }
         let table = &judged.judgement.data.tables[id];
         let sound = (0..table.len() as u32).filter(|row| table.is_sound(*row));
-        Ok(sound.map(|row| serde_json::json!(table.record(row).value())).collect())
+        let records: Vec<_> = sound.map(|row| serde_json::json!(table.record(row).value())).collect();
+        let unread = judged.problems.iter().filter(|problem| problem.collection == id).count();
+        let omissions = [table.len() - records.len(), unread];
+        Ok((records, omissions))
     }
 
     /// Describes the frameworks and rules to a person or an agent.

@@ -21,6 +21,12 @@ fn times_have_parts_an_order_and_distances() {
         ("minutes_between(x.v.start, x.v.end)", "-990"),
         ("minutes_between(x.v.start, x.v.end) % 1440", "450"),
         ("minutes_between(\"9:00\", x.v.at.time)", "15.5"),
+        ("add_minutes(x.v.start, 120)", "00:30:00"),
+        ("add_minutes(x.v.at, 24 * 60 + 0.5)", "2026-05-02T09:16:00"),
+        ("add_minutes(x.v.at, -600).date", "2026-04-30"),
+        ("add_minutes(\"9:00\", 60 * (1 / 3))", "09:20:00"),
+        ("add_minutes(\"2026-05-01T23:30:00.5+08:00\", 45)", "2026-05-02T00:15:00.5+08:00"),
+        ("add_minutes(\"2026-05-01T09:00:00+08:00\", 60) == \"2026-05-01T02:00:00Z\"", "true"),
         ("date_time(x.day, \"7:00\")", "2026-05-01T07:00:00"),
         ("minutes_between(date_time(x.day, x.v.start), date_time(add_days(x.day, 1), x.v.end)) / 60", "7.5"),
         ("minutes_between(\"2026-05-01T09:00:00+08:00\", \"2026-05-01T02:00:00Z\")", "60"),
@@ -45,7 +51,16 @@ fn a_comparison_that_text_would_get_wrong_does_not_load() {
         ("x.v.at <= \"2026-05-01\"", "or compare its `.date` or its `.time`"),
         ("x.v.at > x.v.start", differ),
         ("minutes_between(x.v.at, x.v.start) > 0", differ),
-        ("x.v.end - x.v.start > 0", "`minutes_between(a, b)` gives the minutes from one to another"),
+        (
+            "x.v.end - x.v.start > 0",
+            "`minutes_between(a, b)` gives the minutes from one to another, and `add_minutes(a, n)` a later time",
+        ),
+        ("add_minutes(x.v.at, 5) > x.v.start", differ),
+        ("add_minutes(x.day, 5) > x.v.at", "give it a time with `date_time(day, \"00:00\")`"),
+        (
+            "add_minutes(x.v.left, 5) > x.v.at",
+            "guard it with `x.v.left != null` first, or give a default with `??`",
+        ),
         ("x.v.start.date == x.day", "it has `hour`, `minute`"),
         (
             "minutes_between(x.t, x.v.end) > 0",
@@ -113,4 +128,10 @@ fn instants_compare_whatever_their_offsets() {
         r#"[{"id": "A", "v": "2026-05-01T09:00:00+08:00"}, {"id": "B", "v": "2026-05-01T01:00:00Z"}]"#;
     let sample = Sample::new().with_v(instant).requiring("v").items(twice);
     assert_eq!(sample.rule("assertion", "unique x.v").messages().len(), 2);
+}
+
+#[test]
+fn an_unknown_function_is_shown_the_others_in_order() {
+    let errors = sample().rule("validator", "require frobnicate(1)").errors();
+    assert!(errors[0].help().unwrap().contains("abs, add_days, add_minutes, add_months, all"));
 }

@@ -298,7 +298,7 @@ fn a_result_too_large_to_make_is_a_fault() {
 #[test]
 fn a_def_takes_the_place_of_a_newer_function() {
     let names = "floor ceil pow median range slice replace add_days add_months months_between end_of_month \
-        date_time minutes_between";
+        date_time minutes_between add_minutes";
     for name in names.split(' ') {
         let uses = [
             format!("def {name}(n) = n + 1\nvalidator r for x in items {{\n  require {name}(1) == 2\n}}\n"),

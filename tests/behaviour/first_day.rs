@@ -19,6 +19,18 @@ fn records_shows_what_was_read() {
 }
 
 #[test]
+fn records_says_what_it_left_out() {
+    let run = |text: &str| Sample::new().items_as("jsonl", text).run("records --collection items");
+    assert_eq!(run("{\"id\": \"A\"}").stderr, "");
+    let broken = run("{\"id\": \"A\"}\n{\"id\": \"B\", \"n\": \"x\"}\n{\n");
+    assert_eq!(broken.stdout, "{\"id\":\"A\"}\n");
+    assert_eq!(
+        broken.stderr,
+        "left out 1 broken record; `iwe check` says why\nleft out 1 unreadable part; `iwe check` says why\n"
+    );
+}
+
+#[test]
 fn a_misplaced_word_is_told_where_it_goes() {
     let sample = Sample::new().file(
         "tests/t.yaml",

@@ -1,12 +1,13 @@
 //! Arithmetic on dates and times.
 
-use jiff::Span;
 use jiff::civil::DateTime;
+use jiff::{SignedDuration, Span};
 
 use crate::engine::evaluate::{Evaluated, Evaluator};
 use crate::facts::{Clock, Date, Fault, Number, Value, instant};
 use crate::policy::{Expr, Function};
 
+const LOCAL_BYTES: usize = "2026-05-01T07:30:00".len();
 const RANK_DIGITS: usize = 22;
 /// More nanoseconds than any instant lies before the start of the calendar.
 const RANK_OF_START: i128 = 10_i128.pow(21);
@@ -76,6 +77,13 @@ impl<'a> Evaluator<'a> {
         Ok(format!("{rank:0RANK_DIGITS$}{own}").into())
     }
 
+    pub(super) fn add_minutes(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
+        let time = self.value(&args[0])?;
+        let seconds = self.number(&args[1])?.mul(&60.into())?.round(0)?.to_i64().ok_or(Fault::OffCalendar)?;
+        let later = shifted(self.read(&time)?, SignedDuration::from_secs(seconds));
+        later.map(Value::from).ok_or(Fault::OffCalendar)
+    }
+
     pub(super) fn minutes_between(&mut self, args: &'a [Expr]) -> Evaluated<Value<'a>> {
         let (from, to) = (self.value(&args[0])?, self.value(&args[1])?);
         match seconds_between(self.read(&from)?, self.read(&to)?) {
@@ -85,9 +93,24 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// A time alone goes round the clock, and an instant keeps its offset.
+fn shifted(text: &str, by: SignedDuration) -> Option<String> {
+    let (at, rest) = match local(text) {
+        Some((Clock::Time, at)) => return Some(at.time().wrapping_add(by).to_string()),
+        Some((Clock::DateTime, at)) => (at, ""),
+        None => (on_own_clock(text)?, text.get(LOCAL_BYTES..)?),
+    };
+    let at = at.checked_add(by).ok()?;
+    Some(format!("{}T{}{rest}", Date::of_civil(at.date())?, at.time()))
+}
+
+fn local(text: &str) -> Option<(Clock, DateTime)> {
+    Clock::read(text).or_else(|| Clock::ALL.iter().find_map(|clock| Clock::read(&clock.respell(text)?)))
+}
+
 /// A date and time as it is written, without its offset or a part of a second.
 fn on_own_clock(text: &str) -> Option<DateTime> {
-    text.get(.."2026-05-01T07:30:00".len())?.parse().ok()
+    text.get(..LOCAL_BYTES)?.parse().ok()
 }
 
 pub(super) fn unranked(ranked: Value<'_>) -> Value<'_> {
@@ -100,9 +123,6 @@ pub(super) fn unranked(ranked: Value<'_>) -> Value<'_> {
 
 /// Between two times, two dates with times, or two with offsets as well.
 fn seconds_between(from: &str, to: &str) -> Option<i64> {
-    let local = |text: &str| {
-        Clock::read(text).or_else(|| Clock::ALL.iter().find_map(|clock| Clock::read(&clock.respell(text)?)))
-    };
     let duration = match local(from).zip(local(to)) {
         Some(((one, from), (other, to))) => (one == other).then(|| from.duration_until(to))?,
         None => instant(to)? - instant(from)?,

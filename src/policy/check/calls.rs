@@ -53,16 +53,16 @@ const PLAIN: &[(&str, Function, &[Kind], Kind)] = &[
 
 /// The others, and how many arguments each takes.
 #[rustfmt::skip]
-const SPECIAL: [(&str, usize); 12] = [
+const SPECIAL: [(&str, usize); 13] = [
     ("split", 2), ("text", 1), ("len", 1), ("join", 2), ("matches", 2), ("find_all", 2), ("passes", 1),
-    ("median", 1), ("range", 2), ("slice", 3), ("date_time", 2), ("minutes_between", 2),
+    ("median", 1), ("range", 2), ("slice", 3), ("date_time", 2), ("minutes_between", 2), ("add_minutes", 2),
 ];
 
 /// Those whose place a workspace's own `def` may take. A new function joins them, so that it breaks no policy.
 #[rustfmt::skip]
-const YIELDING: [&str; 13] = [
+const YIELDING: [&str; 14] = [
     "floor", "ceil", "replace", "add_days", "add_months", "median", "range", "slice", "date_time", "minutes_between",
-    "pow", "months_between", "end_of_month",
+    "pow", "months_between", "end_of_month", "add_minutes",
 ];
 
 pub fn is_reserved(name: &str) -> bool {
@@ -111,6 +111,7 @@ impl<'a> Checker<'a> {
             ("slice", [whole, _] | [whole, _, _], _) => self.slice(whole, &args[1..]),
             ("date_time", [date, time], _) => self.date_time(date, time),
             ("minutes_between", [from, to], _) => self.minutes_between(from, to),
+            ("add_minutes", [time, minutes], _) => self.add_minutes(time, minutes),
             ("text", [value], _) => self.text(value),
             ("passes", [rule], _) => self.passes(rule, name.site),
             _ => match (

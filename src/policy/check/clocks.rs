@@ -64,6 +64,29 @@ impl<'a> Checker<'a> {
         Typed::new(call, Type::from(Kind::Number).or_null(!is_sure))
     }
 
+    pub(super) fn add_minutes(&mut self, written: &'a ast::Expr<'a>, minutes: &'a ast::Expr<'a>) -> Typed {
+        let (time, minutes) = (self.expr(written), self.demand(minutes, &Kind::Number));
+        let ty = match (time.ty.read_as_clock(), &time.ty.kind) {
+            (Some(clock), _) => Type::of_clock(clock),
+            _ if time.ty.is_instant() => Type { known: Known::Instant, ..Kind::Text.into() },
+            (_, Kind::Unknown) => Kind::Unknown.into(),
+            (_, kind) => {
+                let help = match kind {
+                    Kind::Date => "give it a time with `date_time(day, \"00:00\")`",
+                    _ => "give its field `format: time-local`, `date-time-local` or `date-time`",
+                };
+                return self.error(
+                    "type",
+                    written.site,
+                    format!("expected a time, found {kind}"),
+                    help.to_owned(),
+                );
+            }
+        };
+        self.demand_present(&time.ty, written.site);
+        Typed::new(Expr::Apply(Op::Call(Function::AddMinutes), vec![time.expr, minutes]), ty)
+    }
+
     /// Both sides of a comparison or an `in`. As text, 09:00+08:00 would come after 02:00Z.
     pub(super) fn operands(
         &mut self,

@@ -26,6 +26,7 @@ const ADVICE: &[(&str, &str)] = &[
     ("eomonth last_day days_in_month", "write `end_of_month(d)`; its `.day` is the month's length"),
     ("power", "write `pow(x, n)`"),
     ("sqrt", "there are no roots: compare the squares"),
+    ("add_hours add_seconds timedelta dateadd", "write `add_minutes(time, hours * 60)`, or `add_days(d, n)`"),
     ("hours_between duration", "write `minutes_between(a, b) / 60`"),
     ("time hour minute", "a field with `format: time-local` has `.hour` and `.minute`, and is compared with `\"07:30:00\"`"),
 ];

@@ -129,7 +129,9 @@ impl<'a> Checker<'a> {
             let known = defined.map(|(name, _)| *name).chain(calls::names().map(|name| -> &str { name }));
             let help =
                 habits::advice(name.text).or_else(|| did_you_mean(name.text, known)).unwrap_or_else(|| {
-                    format!("the built-in ones are {}", calls::names().collect::<Vec<_>>().join(", "))
+                    let mut names: Vec<_> = calls::names().collect();
+                    names.sort_unstable();
+                    format!("the built-in ones are {}", names.join(", "))
                 });
             return self.error(
                 "unknown_name",

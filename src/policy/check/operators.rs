@@ -163,7 +163,7 @@ impl<'a> Checker<'a> {
                 );
             }
             Some(Kind::Text) if !only_adds && operands[0].ty.read_as_clock().is_some() => {
-                let help = "`minutes_between(a, b)` gives the minutes from one to another".to_owned();
+                let help = "`minutes_between(a, b)` gives the minutes from one to another, and `add_minutes(a, n)` a later time".to_owned();
                 return self.error("type", written[0].site, "times cannot be subtracted", help);
             }
             Some(Kind::Text) if only_adds => (Op::Call(Function::Concat), Kind::Text.into()),

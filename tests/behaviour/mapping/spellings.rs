@@ -99,11 +99,28 @@ fn times() {
         ("12 am", "00:00:00"),
         ("12:05 p.m.", "12:05:00"),
         ("19h30", "19:30:00"),
+        ("7.30pm", "19:30:00"),
+        ("中午12点半", "12:30:00"),
+        ("中午1点", "13:00:00"),
+        ("晚上八点十五分", "20:15:00"),
+        ("凌晨两点整", "02:00:00"),
         ("下午3点5分", "15:05:00"),
         ("９：００", "09:00:00"),
     ];
     table(&rows, |text| declared("{ format: time-local }", text, ""));
-    for text in ["7", "8h", "7.30", "7:5", "13:00 pm", "24:00", "上午12点", "7:30+08:00", "9:00-17:00"] {
+    for text in [
+        "7",
+        "8h",
+        "7.30",
+        "7:5",
+        "13:00 pm",
+        "24:00",
+        "上午12点",
+        "晚上12点",
+        "7.5pm",
+        "7:30+08:00",
+        "9:00-17:00",
+    ] {
         let expected = format!("expected a time in the form 07:30:00, found \"{text}\"");
         assert_eq!(declared("{ format: time-local }", text, ""), expected);
     }
@@ -155,4 +172,81 @@ fn a_heading_may_have_marks_that_a_name_cannot() {
     let sample = office("csv", "id,Age (years),Paid?,Ref no.\nA,4,yes,7\n", "");
     let read = read(&sample.edit("frameworks/project.yaml", "properties:\n", fields));
     assert_eq!(read, "id=A age_years=4 paid=true ref_no=7");
+}
+
+#[test]
+fn times_with_offsets() {
+    let rows = [
+        ("2026-05-01T07:30:00Z", "2026-05-01T07:30:00Z"),
+        ("2026-05-01 07:30:00+08:00", "2026-05-01T07:30:00+08:00"),
+        ("2026-05-01 07:30:00.250000-05", "2026-05-01T07:30:00.250000-05:00"),
+        ("2026-05-01 07:30:00 UTC", "2026-05-01T07:30:00Z"),
+        ("Fri, 1 May 2026 07:30:00 +0530", "2026-05-01T07:30:00+05:30"),
+        ("2026/5/1 7:30 GMT+8", "2026-05-01T07:30:00+08:00"),
+        ("2026-05-01 07:30:00", "`2026-05-01 07:30:00` has no offset from UTC"),
+    ];
+    table(&rows, |text| declared("{ type: string, format: date-time }", text, ""));
+    assert!(
+        declared("{ type: string, format: date-time }", "2026-05-01 09:00-12:00", "").contains("09:00-12:00")
+    );
+}
+
+#[test]
+fn a_currency_may_stand_outside_the_brackets_of_a_loss() {
+    let rows = [
+        ("$(5.00)", "-5"),
+        ("$ (1,200.50)", "-1200.5"),
+        ("(5,50) €", "-5.5"),
+        ("(1)2", "expected a number, found \"(1)2\""),
+    ];
+    table(&rows, |text| cell("budget", text, ""));
+}
+
+#[test]
+fn any_unit_may_be_declared() {
+    let rows = [
+        (("budget", "250 mL", "mL"), "250"),
+        (("Budget (mL)", "1,250.5mL", "mL"), "1250.5"),
+        (("Budget (mg/kg)", "5", "mg/kg"), "5"),
+        (("budget", "-4 ℃", "°C"), "-4"),
+        (("budget", "12 m²", "m2"), "12"),
+        (("budget", "CHF 5", "CHF"), "5"),
+        (("预算（千瓦时）", "2万千瓦时", "千瓦时"), "20000"),
+        (("budget", "5 mm", "m"), "expected a number, found \"5 mm\""),
+        (("budget", "5 km", "m"), "this number is in `km`, not in `m`"),
+        (("Budget (mW)", "5", "MW"), "the heading `Budget (mW)` gives `mW`, but `budget` is in `MW`"),
+    ];
+    table(&rows, |(heading, text, unit)| {
+        let settings = format!("layout: rows, fields: {{ budget: {{ unit: {unit} }} }}");
+        read_table(&format!("id|{heading}\nA|{text}"), &settings).replace("id=A budget=", "")
+    });
+    assert_eq!(declared("{ type: number, title: Volume (mL) }", "250 mL", ""), "250");
+    assert_eq!(
+        read_table("id|count|Budget (m)\nA|1|5", ""),
+        "the heading `Budget (m)` gives `m`, but `budget` declares no unit"
+    );
+    let noted = read_table("Costs (thousands)|<\nid|budget\nA|5", "fields: { budget: { unit: CHF } }");
+    assert_eq!(noted, "id=A budget=5000");
+}
+
+#[test]
+fn a_spare_column_of_a_material_is_told_of_ignore() {
+    let hints = |from: &str, settings: &str| {
+        let sample = office("csv", "id,Colour,Shelf\nA,red,\n", settings)
+            .file("materials/projects.csv", "id,Colour,Shelf\nA,red,\n")
+            .edit("iwe.yaml", "outputs/", from)
+            .edit(
+                "iwe.yaml",
+                "collections:\n",
+                "collections:\n  notes: { framework: document, from: outputs/a.md }\n",
+            )
+            .file("outputs/a.md", "Done.");
+        match sample.load().check() {
+            Err(iwe::Error::Materials(report)) => report.findings().filter_map(|own| own.hint).collect(),
+            report => report.unwrap().findings().filter_map(|own| own.hint).collect::<String>(),
+        }
+    };
+    assert!(hints("materials/", "").contains(r#"give the collection `ignore: ["Colour", "Shelf"]`"#));
+    assert_eq!(hints("materials/", r#"ignore: ["Colour", "Shelf"]"#), "");
+    assert!(hints("outputs/", "").starts_with("remove it"));
 }

@@ -87,7 +87,7 @@ fn a_slip_in_the_mapping_is_placed() {
         ("fields: { budgte: { labels: [a] } }", "manifest budgte"),
         ("fields: { lines.cost: { labels: [a] } }", "manifest lines.cost"),
         ("fields: { name: { unit: 元 } }", "manifest name"),
-        ("fields: { budget: { unit: 桶 } }", "manifest 桶"),
+        ("fields: { budget: { written_in: 桶 } }", "manifest 桶"),
         ("fields: { kind: { values: { 科创: 科技创新 } } }", "manifest kind"),
         ("layout: grid", "manifest grid"),
     ];
