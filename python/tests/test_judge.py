@@ -40,11 +40,12 @@ def test_a_check_asks_only_when_told_to_and_keeps_the_answers(judged, judge, men
         assert judged.check(judge=True).verdict == "review"
 
 
-def test_an_outage_is_no_reward_at_all(judged, judge, mended):
+def test_an_outage_is_no_reward_at_all(judged, judge, mended, caplog):
     answers = [mended, saying(mended, "mumble"), saying(mended, "blackout"), {}]
     completions, reward = [json.dumps(each) for each in answers], iwe.reward_function(judged)
     yes, no, outage, malformed = reward(None, completions, ["claim-train"] * 4)
     assert (yes, outage, malformed) == (1, None, 0) and 0 < no < 1
+    assert "has no reward" in caplog.text and "503" in caplog.text
     assert "503" in reward.score("claim-train", completions[2]).outage
     with pytest.raises(iwe.RefusedError, match="no answer"):
         iwe.compute_score("iwe", completions[2], "claim-train", workspace=judged)

@@ -243,5 +243,5 @@ fn the_page_and_the_export_agree_on_pairs() {
     change("DELETE");
     assert_eq!(counts(), [2, 2]);
     site.decide(&site.owner, "e1", "reject", 2).json();
-    assert_eq!(counts(), [1, 1]);
+    assert_eq!(counts(), [0, 0]);
 }
