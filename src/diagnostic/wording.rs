@@ -46,7 +46,7 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     let unsafe_char =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     // Every such character starts with one of these bytes; the test vectorizes.
-    let suspect = |byte: u8| byte < 0x20 || matches!(byte, 0x7f | 0xc2 | 0xe2);
+    let suspect = |byte: u8| (byte < 0x20) | (byte == 0x7f) | (byte | 0x20 == 0xe2);
     if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
         return text.into();
     }

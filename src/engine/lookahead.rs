@@ -7,7 +7,7 @@ use std::mem;
 
 use smallvec::SmallVec;
 
-use super::index::Members;
+use super::index::{Group, Members};
 use super::rules::BLOCK;
 use super::{Evaluator, Row};
 use crate::policy::{CollectionId, Expr, IndexId, SUBJECT};
@@ -40,16 +40,14 @@ impl Evaluator<'_> {
             if jumps >= BLOCK / 2 {
                 table.fetch(&self.likely_rows(collection, rows, index));
             }
-            if plan.collection == collection && plan.is_read_by_members && plan.memos > 0 {
+            if plan.collection == collection && plan.is_read_by_members && new_memos > 1 {
                 let own = rows.iter().map(|(_, row)| data.indexes[index].group_of(*row));
                 let groups =
                     own.filter_map(|own| if let Members::Many(group) = own { Some(group) } else { None });
-                let new: SmallVec<_, BLOCK> = groups.filter(|group| group.is_new()).collect();
-                if new_memos > 1 {
-                    let groups: SmallVec<_, BLOCK> = new.iter().map(|group| group.rows()).collect();
-                    let members = groups.iter().flat_map(|rows| rows.iter().copied().take(FIRST_MEMBERS));
-                    table.fetch(&members.collect::<Vec<_>>());
-                }
+                let new: SmallVec<_, BLOCK> =
+                    groups.filter(|group| group.is_new()).map(Group::rows).collect();
+                let members = new.iter().flat_map(|rows| rows.iter().copied().take(FIRST_MEMBERS));
+                table.fetch(&members.collect::<Vec<_>>());
             }
             self.usage[index] = Usage::default();
         }

@@ -28,8 +28,8 @@ pub struct Arranged {
 }
 
 enum Scale {
-    /// A row for each distinct value, in order. Their ranks start at 1, as 0 is for a value that is absent.
-    Ordered(Vec<Row>),
+    /// The distinct values, in order. Their ranks start at 1, as 0 is for a value that is absent.
+    Ordered(Vec<Value<'static>>),
     /// Each distinct value's class, and the positions of each class, one class after another.
     Classes { by_key: HashMap<Key, u32>, starts: Vec<u32>, positions: Vec<u32> },
 }
@@ -75,15 +75,13 @@ impl<'a> Evaluator<'a> {
         }
 
         let of_measure = |(values, measure): (Vec<_>, &Measured)| {
-            if measure.is_ordered { ordered(&values, &rows) } else { classed(&values) }
+            if measure.is_ordered { ordered(&values) } else { classed(&values) }
         };
         let (columns, mut scales): (Vec<_>, Vec<_>) =
             measured.into_iter().zip(&ranges.measures).map(of_measure).unzip();
         let priorities = match scan.aggregate {
-            Aggregate::Min if ranges.is_complete => ordered(&values, &rows).0,
-            Aggregate::Max if ranges.is_complete => {
-                ordered(&values, &rows).0.iter().map(|rank| !rank).collect()
-            }
+            Aggregate::Min if ranges.is_complete => ordered(&values).0,
+            Aggregate::Max if ranges.is_complete => ordered(&values).0.iter().map(|rank| !rank).collect(),
             _ => rows.clone(),
         };
         // A class of a few, such as one record's key, is cut out of a region at little cost wherever it lies.
@@ -148,8 +146,8 @@ impl<'a> Evaluator<'a> {
     #[inline(never)]
     pub(super) fn scan_arranged(
         &mut self,
-        (scan, ranges): (&'a Scan, &'a Ranges),
-        table: &'a Table,
+        scan: &'a Scan,
+        ranges: &'a Ranges,
         arranged: &'a Arranged,
         group: &[Row],
     ) -> Evaluated<Stored<'a>> {
@@ -157,7 +155,7 @@ impl<'a> Evaluator<'a> {
         if rows.is_empty() {
             return self.aggregate(scan, Start::Nothing);
         }
-        let Ok(shape) = self.shape(&ranges.region, scan, table, arranged) else {
+        let Ok(shape) = self.shape(&ranges.region, scan, arranged) else {
             return self.aggregate(scan, Start::Rows(group));
         };
         let in_order = || tree.in_order(&shape).map(|position| rows[position]);
@@ -196,15 +194,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The region for the present outer values. Where one is absent, a guard decides, so any answer will do.
-    fn shape(
-        &mut self,
-        region: &'a Region,
-        scan: &'a Scan,
-        table: &'a Table,
-        arranged: &'a Arranged,
-    ) -> Evaluated<Shape<'a>> {
+    fn shape(&mut self, region: &'a Region, scan: &'a Scan, arranged: &'a Arranged) -> Evaluated<Shape<'a>> {
         let mut shapes = |parts: &'a [Region]| {
-            parts.iter().map(|part| self.shape(part, scan, table, arranged)).collect::<Evaluated<_>>()
+            parts.iter().map(|part| self.shape(part, scan, arranged)).collect::<Evaluated<_>>()
         };
         let shape = match region {
             Region::All(parts) => shapes(parts).map(Shape::All),
@@ -212,7 +204,7 @@ impl<'a> Evaluator<'a> {
             Region::Outer(test) => self.test(test).map(Shape::Fixed),
             Region::Bound { measure, test: expr } | Region::Match { measure, value: expr, .. } => {
                 match &arranged.scales[*measure] {
-                    Scale::Ordered(rows) => self.bound(*measure, expr, scan, table, rows),
+                    Scale::Ordered(values) => self.bound(*measure, expr, scan, values),
                     Scale::Classes { by_key, starts, positions } => self.value(expr).map(|value| {
                         let class = by_key.get(&Key::of(&value)).map(|class| *class as usize);
                         let span =
@@ -234,18 +226,16 @@ impl<'a> Evaluator<'a> {
         dimension: usize,
         test: &'a Expr,
         scan: &'a Scan,
-        table: &'a Table,
-        rows: &[Row],
+        values: &[Value<'a>],
     ) -> Evaluated<Shape<'a>> {
-        let Some(first) = rows.first() else { return Ok(Shape::Fixed(false)) };
-        let mut holds = |row: &Row| {
-            self.vars[scan.loops[0].var] = table.record(*row).stored();
+        let Some(first) = values.first() else { return Ok(Shape::Fixed(false)) };
+        let mut holds = |value: &Value<'a>| {
+            self.vars[scan.loops[0].var] = self.scratch.keep(value.clone());
             self.spend(1).and_then(|()| self.test(test))
         };
         let (at_first, mut asked) = (holds(first)?, Ok(()));
-        let change = 1 + rows
-            .partition_point(|row| holds(row).inspect_err(|fault| asked = Err(*fault)) == Ok(at_first))
-            as u32;
+        let agrees = |value: &_| holds(value).inspect_err(|fault| asked = Err(*fault)) == Ok(at_first);
+        let change = 1 + values.partition_point(agrees) as u32;
         asked?;
         let ranks = if at_first { 1..change } else { change..u32::MAX };
         Ok(Shape::Within { dimension, ranks })
@@ -256,12 +246,12 @@ fn unless_absent<T>(result: Evaluated<T>) -> Evaluated<Option<T>> {
     if let Err(Fault::Absent) = result { Ok(None) } else { result.map(Some) }
 }
 
-fn ordered(values: &[Value<'_>], rows: &[Row]) -> (Vec<u32>, Scale) {
+fn ordered(values: &[Value<'_>]) -> (Vec<u32>, Scale) {
     let mut points: Vec<_> = (0..values.len()).filter(|point| !values[*point].is_null()).collect();
     points.sort_by(|a, b| values[*a].order(&values[*b]).unwrap_or(Ordering::Equal));
     let (mut ranks, mut firsts) = (vec![0; values.len()], Vec::new());
     for equals in points.chunk_by(|a, b| values[*a] == values[*b]) {
-        firsts.push(rows[equals[0]]);
+        firsts.push(values[equals[0]].detach().unwrap_or_default());
         equals.iter().for_each(|point| ranks[*point] = firsts.len() as u32);
     }
     (ranks, Scale::Ordered(firsts))

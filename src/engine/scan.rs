@@ -71,7 +71,7 @@ impl<'a> Evaluator<'a> {
             (Memo::Result(value), _) => Ok(self.scratch.lend(value)),
             (Memo::Rows(rows), _) => self.aggregate(scan, Start::Rows(rows)),
             (Memo::Arranged(arranged), Reuse::Ranges(ranges)) => {
-                self.scan_arranged((scan, ranges), self.table_of(anchor.index), arranged, rows())
+                self.scan_arranged(scan, ranges, arranged, rows())
             }
             (Memo::Unshared | Memo::Arranged(_), _) => self.aggregate(scan, Start::with(scan, rows())),
             (Memo::Fault(fault), _) => Err(*fault),

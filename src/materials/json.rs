@@ -250,7 +250,11 @@ fn plain_text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
         // Written without branches, so that it compiles to a few vector instructions.
         let chunk: &[u8; 16] = bytes.get(at..)?.first_chunk()?;
-        let stops = u128::from_le_bytes(std::array::from_fn(|at| if stops_at(chunk[at]) { 0xff } else { 0 }));
+        let mut marks = *chunk;
+        for byte in &mut marks {
+            *byte = if stops_at(*byte) { 0xff } else { 0 };
+        }
+        let stops = u128::from_le_bytes(marks);
         if stops != 0 {
             let stop = stops.trailing_zeros() as usize / 8;
             return (chunk[stop] == b'"').then_some(at + stop);

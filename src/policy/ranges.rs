@@ -27,7 +27,7 @@ pub enum Region {
     Any(Vec<Region>),
     /// A condition on outer values alone.
     Outer(Expr),
-    /// A test whose answer changes at most once as the measure grows.
+    /// A test whose answer changes at most once as the measure grows. In it, the loop's variable is the measure.
     Bound {
         measure: usize,
         test: Expr,

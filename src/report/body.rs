@@ -31,9 +31,8 @@ impl Body {
     pub(super) fn findings_in(&self, block: &Block) -> Box<dyn Iterator<Item = Finding> + '_> {
         match self {
             Self::Judged(judged) => {
-                let (mut narrator, leads) = (Narrator::new(judged), judged.leads_in(block));
-                judged.fetch(block, &leads);
-                Box::new(leads.into_iter().map(move |lead| narrator.finding(&lead)))
+                let mut narrator = Narrator::new(judged);
+                Box::new(judged.leads_in(block).into_iter().map(move |lead| narrator.finding(&lead)))
             }
             Self::Listed { findings, .. } => Box::new(findings.iter().map(|(finding, _)| finding.clone())),
         }

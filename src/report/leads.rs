@@ -1,6 +1,5 @@
 //! Findings before they have words, in blocks that threads can take, and the step that words them.
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use super::{Excerpted, Finding, Judged, RecordResult};
@@ -112,15 +111,6 @@ impl Judged {
             }
         }
         leads
-    }
-
-    /// Brings the records of a block's leads into the cache, and then their keys.
-    pub(super) fn fetch(&self, block: &Block, leads: &[Lead]) {
-        let Block::Rows(collection, _) = *block else { return };
-        let (data, rows): (_, Vec<_>) = (&self.judgement.data, leads.iter().filter_map(Lead::row).collect());
-        data.tables[collection].fetch(&rows);
-        let keys = rows.iter().filter_map(|row| data.key(self.program(), collection, *row));
-        keys.for_each(|key| _ = black_box(key.as_text().and_then(|text| text.bytes().next())));
     }
 
     /// The findings that belong to no record.

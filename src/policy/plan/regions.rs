@@ -1,5 +1,7 @@
 //! Reads a scan's comparisons with outer values as a region, from which a sorted group can answer.
 
+use std::mem;
+
 use super::rewrite::can_copy;
 use super::sharing::is_fixed;
 use crate::facts::{Number, Value};
@@ -109,11 +111,10 @@ impl Reader<'_> {
             }
             (_, NotEqual) => return None,
             _ => {
-                let measure = self.measure(self.driver(own)?, true);
-                return Some(Region::Bound {
-                    measure,
-                    test: Expr::compare(comparison, own.clone(), outer.clone()),
-                });
+                let mut own = own.clone();
+                let driver = mem::replace(self.driver(&mut own)?, Expr::var(self.scan.loops[0].var));
+                let test = Expr::compare(comparison, own, outer.clone());
+                return Some(Region::Bound { measure: self.measure(&driver, true), test });
             }
         };
         // Beside `==`, null is a value like any other, and no bound can stand for it.
@@ -137,7 +138,7 @@ impl Reader<'_> {
     }
 
     /// The one part of `expr` that reads the record, if `expr` only grows with it or only shrinks.
-    fn driver<'e>(&self, expr: &'e Expr) -> Option<&'e Expr> {
+    fn driver<'e>(&self, expr: &'e mut Expr) -> Option<&'e mut Expr> {
         if self.is_fixed(expr) {
             return Some(expr);
         }
@@ -151,6 +152,6 @@ impl Reader<'_> {
             Op::Call(Function::Round) => at == 0,
             _ => false,
         };
-        self.driver(&args[at]).filter(|_| keeps_order)
+        self.driver(&mut args[at]).filter(|_| keeps_order)
     }
 }
