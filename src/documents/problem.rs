@@ -64,14 +64,6 @@ impl Unreadable {
             .with_hint("save the file as UTF-8")
     }
 
-    pub(crate) fn encoding_in_doubt(offset: usize) -> Self {
-        Self::at(
-            offset,
-            "these bytes are not UTF-8, and read differently in the other encodings that fit them",
-        )
-        .with_hint("save the file as UTF-8; in Excel, that is the type `CSV UTF-8`")
-    }
-
     pub(crate) fn into_diagnostic(self, file: &SourceFile) -> Diagnostic {
         let at = self.offset as usize;
         Diagnostic::error("syntax", self.message).within(file, (at..at).into()).with_help(self.hint)

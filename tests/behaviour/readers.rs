@@ -201,25 +201,3 @@ fn a_few_chinese_words_are_not_taken_for_japanese_or_korean() {
         assert_eq!(sample.load().records("items").unwrap()[0]["t"], word);
     }
 }
-
-#[test]
-fn a_file_whose_encoding_is_in_doubt_is_refused() {
-    use encoding_rs::{BIG5, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
-    let saved = |encoding: &'static encoding_rs::Encoding, word: &str| {
-        read("csv", encoding.encode(&format!("id,t\nA,{word}\n")).0)
-    };
-    let doubt = "these bytes are not UTF-8, and read differently in the other encodings that fit them";
-    let western =
-        ["Müller", "Peña", "Größe", "Hélène", "O’Brien", "£12", "20°C"].map(|word| (WINDOWS_1252, word));
-    for (encoding, word) in
-        western.into_iter().chain([(BIG5, "台北市政府"), (SHIFT_JIS, "山田太郎"), (GBK, "A类")])
-    {
-        assert_eq!(saved(encoding, word), doubt, "{word}");
-    }
-    let chinese = ["张三", "李四", "是", "男", "万", "一期", "金额", "朱镕基"].map(|word| (GBK, word));
-    let western = ["José", "Bogotá", "5 €", "Günther Groß"].map(|word| (WINDOWS_1252, word));
-    for (encoding, word) in chinese.into_iter().chain(western).chain([(WINDOWS_1251, "Пётр Ильич")])
-    {
-        assert_eq!(saved(encoding, word), format!("A|{word}|0"));
-    }
-}

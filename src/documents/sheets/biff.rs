@@ -6,7 +6,7 @@ use encoding_rs::UTF_16LE;
 use foldhash::HashMap;
 
 use super::formats::Format;
-use crate::documents::text::{decode, likeliest_encoding};
+use crate::documents::text::{decode, encoding_of};
 
 // The types of record, by their names in [MS-XLS].
 const FORMULA: u16 = 0x0006;
@@ -108,7 +108,7 @@ fn code(data: &[u8], is_unicode: bool) -> String {
     match (is_unicode, data) {
         (true, [_, _, flags, text @ ..]) if flags & 1 == 1 => decode(text, UTF_16LE).0,
         (true, [_, _, _, text @ ..]) => text.iter().copied().map(char::from).collect(),
-        (false, [_, text @ ..]) => decode(text, likeliest_encoding(text)).0,
+        (false, [_, text @ ..]) => decode(text, encoding_of(text, true)).0,
         _ => String::new(),
     }
 }
