@@ -28,6 +28,8 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use axum::serve::ListenerExt;
+
 pub use crate::store::desk::{Holder, Token};
 pub use routes::operations;
 
@@ -104,8 +106,10 @@ impl Server {
             self.listener.set_nonblocking(true)?;
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?.block_on(
                 async {
-                    axum::serve(tokio::net::TcpListener::from_std(self.listener)?, dispatch::router(self.app))
-                        .await
+                    // Otherwise the end of a streamed reply waits for the client's delayed acknowledgement.
+                    let listener = tokio::net::TcpListener::from_std(self.listener)?
+                        .tap_io(|stream| _ = stream.set_nodelay(true));
+                    axum::serve(listener, dispatch::router(self.app)).await
                 },
             )
         };
