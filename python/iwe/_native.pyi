@@ -22,7 +22,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Shown: TypeAlias = tuple[str, str]
 # A run as JSON, and as a Mermaid diagram.
 _Drawn: TypeAlias = tuple[str, str]
-_Given: TypeAlias = tuple[dict[str, str], _Path | None, str | None]
+_Given: TypeAlias = tuple[dict[str, object], _Path | None, str | None]
 _Made: TypeAlias = list[tuple[str, bytes, Path | None]]
 _Packed: TypeAlias = tuple[dict[str, bytes], set[str]]
 

@@ -195,9 +195,9 @@ def deliverables(made: list[tuple[str, bytes, Path | None]]) -> list[Deliverable
     return [deliverable(*each) for each in made]
 
 
-def _given(outputs: Outputs, today: Day) -> tuple[dict[str, str], PathLike | None, str | None]:
+def _given(outputs: Outputs, today: Day) -> tuple[dict[str, object], PathLike | None, str | None]:
     if isinstance(outputs, Mapping):
-        return {name: as_json(records) for name, records in outputs.items()}, None, as_day(today)
+        return dict(outputs), None, as_day(today)
     if isinstance(outputs, list | tuple):
         raise TypeError('give `outputs` by collection, as in {"projects": [...]}')
     return {}, outputs, as_day(today)

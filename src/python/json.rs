@@ -44,6 +44,17 @@ pub fn dumps(value: &Bound<'_, PyAny>) -> PyResult<String> {
     }
 }
 
+/// Records as JSON text, or as values that are written as that.
+pub struct Records(pub String);
+
+impl FromPyObject<'_, '_> for Records {
+    type Error = PyErr;
+
+    fn extract(given: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if given.is_instance_of::<PyString>() { given.extract() } else { dumps(&given) }.map(Self)
+    }
+}
+
 struct Json(Vec<u8>);
 
 struct Refusal {

@@ -12,6 +12,9 @@ use super::workspace::Workspace;
 use crate::judge::ServerJudge;
 use crate::reward::{self, Scored};
 
+/// The first `outage` of a batch, and the first `unjudged`.
+type Notices = [Option<String>; 2];
+
 #[pyclass(frozen, module = "iwe._native")]
 pub struct Scorer(reward::Scorer);
 
@@ -50,15 +53,14 @@ impl Scorer {
         work(py, || Ok(to_json(&self.0.score(task, &completion)?)))
     }
 
-    /// `text_of` gives the text of a completion that is not text itself. With the rewards come the first
-    /// `outage` and the first `unjudged`.
+    /// `text_of` gives the text of a completion that is not text itself.
     fn rewards<'py>(
         &self,
         tasks: Vec<Bound<'py, PyAny>>,
         completions: Vec<Bound<'py, PyAny>>,
         all_or_nothing: bool,
         text_of: &Bound<'py, PyAny>,
-    ) -> PyResult<(Vec<Option<f64>>, [Option<String>; 2])> {
+    ) -> PyResult<(Vec<Option<f64>>, Notices)> {
         let text = |completion: Bound<'py, PyAny>| match completion.cast_into::<PyString>() {
             Ok(text) => Ok(text),
             Err(other) => text_of.call1((other.into_inner(),))?.str(),

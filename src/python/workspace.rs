@@ -6,18 +6,18 @@ use std::sync::{Arc, Mutex};
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::{PyBytes, PyString};
+use pyo3::types::PyBytes;
 
 use super::bundle::Bundle;
 use super::documents::{Made, RenderChoices};
 use super::errors::{parse, usage};
-use super::json::{Shown, dumps, shown_report, to_json};
+use super::json::{Records, Shown, shown_report, to_json};
 use super::threads::work;
 use crate::parallel::lock;
 use crate::{Change, Environment, Error, Inputs, review};
 
 /// JSON by collection, a folder in place of `outputs/`, and `today`.
-pub(super) type Given = (BTreeMap<String, String>, Option<PathBuf>, Option<String>);
+pub(super) type Given = (BTreeMap<String, Records>, Option<PathBuf>, Option<String>);
 type Packed<Bytes> = (BTreeMap<String, Bytes>, BTreeSet<String>);
 
 #[pyclass(frozen, module = "iwe._native")]
@@ -148,7 +148,7 @@ pub(super) fn no_store() -> Error {
 
 fn inputs((json, outputs, today): Given) -> Result<Inputs, Error> {
     let inputs =
-        json.into_iter().fold(Inputs::new(), |inputs, (collection, json)| inputs.json(collection, json));
+        json.into_iter().fold(Inputs::new(), |inputs, (collection, json)| inputs.json(collection, json.0));
     let today = today.map(|day| parse("today", &day)).transpose()?;
     Ok(today.into_iter().fold(outputs.into_iter().fold(inputs, Inputs::outputs), Inputs::today))
 }
@@ -158,12 +158,8 @@ pub struct Checker(Mutex<crate::Checker>);
 
 #[pymethods]
 impl Checker {
-    fn put(&self, py: Python<'_>, collection: &str, record: &Bound<'_, PyAny>) -> PyResult<Shown> {
-        let json = match record.cast::<PyString>() {
-            Ok(text) => text.to_str()?.to_owned(),
-            Err(_) => dumps(record)?,
-        };
-        work(py, || lock(&self.0).put_json(collection, json).map(shown_change))
+    fn put(&self, py: Python<'_>, collection: &str, record: Records) -> PyResult<Shown> {
+        work(py, || lock(&self.0).put_json(collection, record.0).map(shown_change))
     }
 
     fn remove(&self, py: Python<'_>, collection: &str, key: &str) -> PyResult<Shown> {
