@@ -128,10 +128,14 @@ impl<'t, C> Rows<'t, C> {
 /// The text after an opening quote, if it is closed and every quote within is doubled.
 fn unquote(rest: &str) -> Option<Cow<'_, str>> {
     let inner = rest.strip_suffix('"')?;
-    if !inner.contains('"') {
-        return Some(inner.into());
+    let (mut quotes, mut text, mut from) = (memchr::memchr_iter(b'"', inner.as_bytes()), String::new(), 0);
+    while let Some(first) = quotes.next() {
+        let second = quotes.next().filter(|second| *second == first + 1)?;
+        text.reserve(inner.len() - from);
+        text.push_str(&inner[from..second]);
+        from = second + 1;
     }
-    inner.split("\"\"").all(|part| !part.contains('"')).then(|| inner.replace("\"\"", "\"").into())
+    Some(if from == 0 { inner.into() } else { (text + &inner[from..]).into() })
 }
 
 impl<'t, C: From<Field<'t>>> Iterator for Rows<'t, C> {

@@ -16,28 +16,33 @@ static IGNORED: LazyLock<Regex> = LazyLock::new(|| {
         .unwrap_or_else(|error| unreachable!("the pattern is valid: {error}"))
 });
 
+/// Chinese punctuation that is dropped without a look at the Unicode tables.
+const COMMON_MARKS: [char; 13] = ['，', '。', '、', '；', '：', '！', '？', '（', '）', '“', '”', '《', '》'];
+
 /// Bytes of text whose profiles one thread keeps.
 const KEPT_BYTES: usize = 8 << 20;
 
 /// NFKC, case folded, without spaces and punctuation.
 pub fn normalize(text: &str) -> String {
-    if text.is_ascii() {
-        let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || b"$+<=>^`|~".contains(byte);
-        let mut kept = String::with_capacity(text.len());
-        kept.extend(text.bytes().filter(is_kept).map(|byte| char::from(byte.to_ascii_lowercase())));
-        return kept;
-    }
     // Unified ideographs have no case and compose with nothing, so only what lies between them is folded.
     let is_ideograph = |character: char| ('\u{4e00}'..='\u{9fff}').contains(&character);
-    let mut folded = String::with_capacity(text.len());
-    for piece in text.split_inclusive(is_ideograph) {
-        let between = piece.trim_end_matches(is_ideograph);
-        if !between.is_empty() {
-            folded.extend(between.nfkc().default_case_fold().nfkc());
+    let (mut kept, mut rest) = (String::with_capacity(text.len()), text);
+    while !rest.is_empty() {
+        let (between, after) = rest.split_at(rest.find(is_ideograph).unwrap_or(rest.len()));
+        if between.chars().all(|character| character.is_ascii() || COMMON_MARKS.contains(&character)) {
+            let is_kept = |byte: &u8| byte.is_ascii_alphanumeric() || b"$+<=>^`|~".contains(byte);
+            kept.extend(between.bytes().filter(is_kept).map(|byte| char::from(byte.to_ascii_lowercase())));
+        } else {
+            kept.push_str(&folded(between));
         }
-        folded.push_str(&piece[between.len()..]);
+        rest = after.trim_start_matches(is_ideograph);
+        kept.push_str(&after[..after.len() - rest.len()]);
     }
-    IGNORED.replace_all(&folded, "").into_owned()
+    kept
+}
+
+fn folded(text: &str) -> String {
+    IGNORED.replace_all(&text.nfkc().default_case_fold().nfkc().collect::<String>(), "").into_owned()
 }
 
 /// Each pair of neighbouring characters, as one number.
@@ -105,11 +110,13 @@ impl Profiles {
 
 #[cfg(test)]
 mod tests {
-    use super::normalize;
+    use super::*;
 
     #[test]
-    fn ascii_alone_is_normalized_as_it_is_among_other_letters() {
-        let ascii: String = (0..128_u8).map(char::from).collect();
-        assert_eq!(format!("{}中", normalize(&ascii)), normalize(&format!("{ascii}中")));
+    fn the_short_cuts_give_what_the_tables_do() {
+        let common: String = (0..128_u8).map(char::from).chain(COMMON_MARKS).collect();
+        for text in [common.clone(), format!("中{common}文Ｅ\u{301}，ß字\u{301}"), String::new()] {
+            assert_eq!(normalize(&text), folded(&text));
+        }
     }
 }
