@@ -1,6 +1,8 @@
 """The limits of episodes, money, workflows and skills."""
 
+import fcntl
 import json
+import os
 import sqlite3
 import threading
 from contextlib import closing
@@ -26,6 +28,18 @@ def episode_folder(bench: Bench, size: int) -> Result:
     started = bench.start()
     bench.pad(f"{started['dir']}/items.json", size, b" " * 1023 + b"\n")
     return bench.run("step", "--episode", started["episode"])
+
+
+@trial("A wait for another", 55, 10**6, "locked", slow=True)
+def locked_outputs(bench: Bench, seconds: int) -> Result:
+    folder = os.open(bench.folder / "outputs", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    release = threading.Timer(seconds, fcntl.flock, [folder, fcntl.LOCK_UN])
+    release.start()
+    result = bench.check()
+    release.cancel()
+    os.close(folder)
+    return result
 
 
 @trial("A reviewer's note", 64 * KIB, 127 * KIB, "64 KiB")
