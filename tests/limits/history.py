@@ -26,7 +26,8 @@ def task_id(bench: Bench, length: int) -> Result:
 @trial("The outputs in an episode", 2 * GIB, 100 * GIB, "limit of 2048 MiB", slow=True)
 def episode_folder(bench: Bench, size: int) -> Result:
     started = bench.start()
-    bench.pad(f"{started['dir']}/items.json", size, b" " * 1023 + b"\n")
+    bench.write(file := f"{started['dir']}/items.json", '[{"id": "A"}]')
+    bench.pad(file, size, b" " * 1023 + b"\n")
     return bench.run("step", "--episode", started["episode"])
 
 

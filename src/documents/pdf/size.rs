@@ -3,6 +3,7 @@
 
 use foldhash::HashMap;
 use pdf_oxide::PdfDocument;
+use pdf_oxide::content::parse_and_execute_text_only;
 use pdf_oxide::extractors::warnings::WarningCategory;
 use pdf_oxide::object::{Object, ObjectRef};
 
@@ -12,6 +13,8 @@ use crate::documents::{ReadError, limits};
 const UNREAD: [&str; 2] = ["Image", "EmbeddedFile"];
 /// How the library words a stream that is past its bound.
 const PAST_BOUND: &str = "safety limit";
+/// The library's bound on the commands of a page or a form. Each takes two bytes at least.
+const COMMANDS: usize = 1_000_000;
 
 struct Sizes<'p> {
     pdf: &'p PdfDocument,
@@ -36,6 +39,9 @@ pub fn check(pdf: &PdfDocument, pages: usize) -> Result<(), ReadError> {
                 return Err(too_full(number, &format!("unpacks to more than the limit of {limit} MiB")));
             }
         }
+        if bytes > 2 * COMMANDS as u64 && pdf.get_page_content_data(number).is_ok_and(|page| is_cut(&page)) {
+            return Err(too_many_commands(number));
+        }
     }
     for id in pdf.all_object_ids() {
         if !sizes.known.contains_key(&id)
@@ -51,9 +57,25 @@ pub fn check(pdf: &PdfDocument, pages: usize) -> Result<(), ReadError> {
 pub fn check_nothing_was_cut(pdf: &PdfDocument, number: usize) -> Result<(), ReadError> {
     let warnings = pdf.take_structured_warnings();
     if warnings.iter().any(|warning| warning.category == WarningCategory::OperatorCapExceeded) {
-        return Err(too_full(number, "has more than the limit of 1 million drawing commands"));
+        return Err(too_many_commands(number));
     }
     Ok(())
+}
+
+/// Within one block of text, the library stops at its bound without even a warning.
+fn is_cut(content: &[u8]) -> bool {
+    let mut commands = 0;
+    if content.len() > 2 * COMMANDS {
+        _ = parse_and_execute_text_only(content, |_| {
+            commands += 1;
+            Ok(())
+        });
+    }
+    commands >= COMMANDS
+}
+
+fn too_many_commands(number: usize) -> ReadError {
+    too_full(number, "has more than the limit of 1 million drawing commands")
 }
 
 fn too_full(number: usize, what: &str) -> ReadError {
@@ -89,6 +111,8 @@ fn unpacked(pdf: &PdfDocument, reference: ObjectRef) -> Result<u64, String> {
         // The library lends no key, so this counts as it is stored.
         Ok(data.len() as u64)
     } else {
-        object.decode_stream_data().map(|bytes| bytes.len() as u64).map_err(|error| error.to_string())
+        let bytes = object.decode_stream_data().map_err(|error| error.to_string())?;
+        let is_form = dict.get("Subtype").and_then(Object::as_name) == Some("Form");
+        if is_form && is_cut(&bytes) { Err(PAST_BOUND.to_owned()) } else { Ok(bytes.len() as u64) }
     }
 }
