@@ -73,7 +73,7 @@ def markdown_of_records(bench: Bench, count: int) -> Result:
 
 @trial("Cells and paragraphs", 20_000, 1_000_000, "limit of 20 million", slow=True)
 def repeated_cells(bench: Bench, rows: int) -> Result:
-    return extract(bench, "a.ods", ods(ods_row(ods_cell("a", 1000), rows)))
+    return extract(bench, "a.ods", ods(ods_row(ods_cell("a" * 30, 1000), rows)))
 
 
 @trial("Cells and paragraphs", 20_000, 250_000, "limit of 20 million", slow=True)

@@ -25,8 +25,9 @@ def task_id(bench: Bench, length: int) -> Result:
 
 @trial("The outputs in an episode", 2 * GIB, 100 * GIB, "limit of 2048 MiB", slow=True)
 def episode_folder(bench: Bench, size: int) -> Result:
+    bench.items("jsonl", '{"id": "A"}\n')
     started = bench.start()
-    bench.write(file := f"{started['dir']}/items.json", '[{"id": "A"}]')
+    bench.write(file := f"{started['dir']}/items.jsonl", '{"id": "A"}\n')
     bench.pad(file, size, b" " * 1023 + b"\n")
     return bench.run("step", "--episode", started["episode"])
 
@@ -197,8 +198,8 @@ def skill_depth(bench: Bench, depth: int) -> Result:
 
 def exported(bench: Bench) -> str:
     write_skill(bench)
-    bench.run("skills", "--import", "given/notes", "--by", "bo")
-    bench.run("skills", "--export", "notes", "--out", "sent/notes")
+    bench.run("skills", "--import", "given/notes", "--by", "bo", "--why", "Wanted.")
+    bench.run("skills", "--export", "notes", "--out", "sent")
     return "sent/notes/lineage.json"
 
 
@@ -216,7 +217,7 @@ def lineage_versions(bench: Bench, count: int) -> Result:
     return bench.run("skills", "--import", "sent/notes")
 
 
-@trial("A file of tasks", GIB, 100 * GIB, "limit of 1024 MiB", slow=True)
+@trial("A file of tasks", 8 * MIB, 100 * GIB, "limit of 8 MiB", slow=True)
 def task_file(bench: Bench, size: int) -> Result:
     bench.write("tasks/more.jsonl", "")
     bench.pad("tasks/more.jsonl", size, b" " * 1023 + b"\n")

@@ -84,11 +84,13 @@ def fraction_digits(bench: Bench, digits: int) -> Result:
     return bench.check()
 
 
-@trial("Memory for the cells", 14_000, 19_900, "limit of 1024 MiB", slow=True)
+@trial("Memory for the cells", 10_000, 19_900, "limit of 1024 MiB", slow=True)
 def cells_as_records(bench: Bench, rows: int) -> Result:
-    bench.edit("iwe.yaml", ", key: id", "")
+    bench.edit(
+        "iwe.yaml", "  items:", "  cells: { framework: item, from: materials/a.ods }\n  items:"
+    )
     header = "".join(ods_cell(name) for name in ["id", *(f"c{column}" for column in range(999))])
-    bench.items("ods", ods(ods_row(header) + ods_row(ods_cell("a", 1000), rows)))
+    bench.write("materials/a.ods", ods(ods_row(header) + ods_row(ods_cell("a" * 30, 1000), rows)))
     return bench.check()
 
 
@@ -109,7 +111,7 @@ def policy_of_many_rules(bench: Bench, size: int) -> Result:
 
 @trial("The manifest", 8 * MIB, 100 * GIB, "limit of 8 MiB", slow=True)
 def framework_of_many_fields(bench: Bench, size: int) -> Result:
-    fields = "".join(f"  field{at}: {{ type: string }}\n" for at in range(250_000))
+    fields = "".join(f"  field{at}: {{ type: string }}\n" for at in range(19_000))
     bench.edit("frameworks/item.yaml", "  v:", f"{fields}  v:")
     bench.pad("frameworks/item.yaml", size, b"\n")
     return bench.check()
@@ -141,13 +143,13 @@ def pairs_of(bench: Bench, count: int) -> None:
     bench.items("json", json.dumps({"id": "A", "ns": list(range(count))}))
 
 
-@trial("Work for one rule", 3100, 300_000, "10000000 steps", slow=True)
+@trial("Work for one rule", 3100, 300_000, "work budget is spent", slow=True)
 def record_steps(bench: Bench, count: int) -> Result:
     pairs_of(bench, count)
     return requiring(bench, "sum(a * b for a in x.ns ?? [] for b in x.ns ?? []) > 0")
 
 
-@trial("Work for a whole", 14_000, 300_000, "200000000 steps", slow=True)
+@trial("Work for a whole", 14_000, 300_000, "work budget is spent", slow=True)
 def shared_steps(bench: Bench, count: int) -> Result:
     pairs_of(bench, count)
     return requiring(
